@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fooled.artifacts.files import write_atomically
+from fooled.readers.files import write_atomically
 
 FORMAT = 1
 MANIFEST = "manifest.json"

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
-from fooled.artifacts.files import write_atomically
 from fooled.core.network import Integers
+from fooled.readers.files import write_atomically
 
 MIRROR = "https://ossci-datasets.s3.amazonaws.com/mnist/"
 # Of the unpacked files: copies of MNIST differ in how they were compressed.

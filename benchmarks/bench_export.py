@@ -12,10 +12,10 @@ from support.chromium import chromium
 from support.site import hosted
 
 from benchmarks.timing import Row, duration, speedup
-from fooled.cli.export.folder import write_site
-from fooled.cli.export.rehearsal import find_node
-from fooled.cli.export.runtime import load_runtime
-from fooled.cli.export.site import build_site
+from fooled.hosting.export.folder import write_site
+from fooled.hosting.export.rehearsal import find_node
+from fooled.hosting.export.runtime import load_runtime
+from fooled.hosting.export.site import build_site
 
 ROUNDS = 3
 # Asked directly, because Playwright looks for a selector only every half second.

@@ -12,11 +12,11 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.timing import Row, duration, side_by_side
-from fooled.artifacts.handin import HandIn, Record, current_networks, file_name, write_hand_in
 from fooled.artifacts.material import load_material
-from fooled.batch.answers import answers_to
-from fooled.core.challenges import CHALLENGES, CHAPTER_TITLES
-from fooled.core.challenges.personal import personal, personal_digit
+from fooled.course import CHALLENGES, CHAPTER_TITLES
+from fooled.course.answers import answers_to
+from fooled.course.chapters.personal import personal, personal_digit
+from fooled.course.handin import HandIn, Record, current_networks, file_name, write_hand_in
 
 TARGET_SECONDS = 10
 

@@ -24,15 +24,15 @@ from support.student import LAPTOP, Student
 
 from benchmarks import plain_plot
 from benchmarks.timing import Row, duration, side_by_side, speedup
-from fooled.cli.export import packages
-from fooled.cli.export.folder import write_site
-from fooled.cli.export.rehearsal import find_node
-from fooled.cli.export.runtime import load_runtime
-from fooled.cli.export.site import build_site
 from fooled.dashboard import Lab
 from fooled.dashboard.chapters import CHAPTERS
 from fooled.dashboard.figures import adapter
 from fooled.dashboard.sheet import component
+from fooled.hosting.export import packages
+from fooled.hosting.export.folder import write_site
+from fooled.hosting.export.rehearsal import find_node
+from fooled.hosting.export.runtime import load_runtime
+from fooled.hosting.export.site import build_site
 
 PEER = "plain DynamicMaps"
 EPSILONS = [n * 7 % 61 / 200 for n in range(1, 61)]

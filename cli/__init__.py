@@ -1,1 +1,1 @@
-"""The `fooled` command, the static export and the Jupyter launcher."""
+"""The `fooled` command: its arguments, and what it prints."""

@@ -4,10 +4,10 @@ import io
 from itertools import cycle
 from pathlib import Path
 
-from fooled.artifacts.files import write_atomically
 from fooled.cli.evaluation_report import Json
 from fooled.cli.output import printable
 from fooled.core.extras import needs_extra
+from fooled.readers.files import write_atomically
 
 with needs_extra("plot"):
     from matplotlib.figure import Figure

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from fooled.artifacts.networks import Reading
-from fooled.artifacts.networks.plausibility import MAY_BE_MISREAD
 from fooled.batch.evaluating import Accuracy, Evaluation, clearly_ahead, ranks
 from fooled.cli.output import print_table, say
+from fooled.readers.networks.plausibility import MAY_BE_MISREAD
 
 Json = dict[str, Any]
 

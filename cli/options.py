@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from fooled.artifacts.digits import load_digits
-from fooled.artifacts.files import can_write_in
 from fooled.artifacts.networks import Reading, check_reads_digits, open_network
-from fooled.artifacts.networks.normalisation import stated
-from fooled.artifacts.own_digits import load_own_digits
 from fooled.core.inputs import check_amount, check_count
 from fooled.core.network import Integers
 from fooled.core.proofs.verdicts import TIME_LIMIT
+from fooled.readers.digits import load_own_digits
+from fooled.readers.files import can_write_in
+from fooled.readers.networks.normalisation import stated
 
 NETWORK_HELP = "standard, adversarial, certified, or an .npz, .safetensors, .pt or .onnx file"
 LARGEST_SCORE = 1e30  # leaves float32 room for the sums that attacks take

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from fooled.artifacts.files import write_atomically
+from fooled.readers.files import write_atomically
 
 # Control codes, the marks that reverse the direction of text, and bytes that are not Unicode.
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -7,9 +7,12 @@ import pytest
 CHECKOUT = Path(__file__).parents[1]
 MAY_IMPORT = {
     "core": {"core"},
-    "artifacts": {"core", "artifacts"},
-    "dashboard": {"core", "artifacts", "dashboard"},
-    "batch": {"core", "artifacts", "batch"},
+    "readers": {"core", "readers"},
+    "artifacts": {"core", "readers", "artifacts"},
+    "course": {"core", "readers", "artifacts", "course"},
+    "dashboard": {"core", "readers", "artifacts", "course", "dashboard"},
+    "batch": {"core", "readers", "artifacts", "batch"},
+    "hosting": {"core", "readers", "artifacts", "course", "dashboard", "hosting"},
 }
 
 

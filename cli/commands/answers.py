@@ -4,9 +4,9 @@ import argparse
 import textwrap
 
 from fooled.artifacts.material import load_material
-from fooled.batch.answers import STUDENT, find_answers, link, reasoning, settings_in_words
 from fooled.cli.output import printable
-from fooled.core.challenges import CHAPTER_TITLES, challenges_of
+from fooled.course import CHAPTER_TITLES, challenges_of
+from fooled.course.answers import STUDENT, find_answers, link, reasoning, settings_in_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

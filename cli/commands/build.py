@@ -5,8 +5,8 @@ import shlex
 from pathlib import Path
 
 from fooled.artifacts.cache import cache_folder
-from fooled.artifacts.files import can_write_in
 from fooled.cli.output import note, progress
+from fooled.readers.files import can_write_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,12 +8,12 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from fooled.artifacts.cache import Arrays, pack
-from fooled.artifacts.files import can_write_in, write_atomically
 from fooled.batch.certifying import CertifyJob, Effort
 from fooled.cli import options
 from fooled.cli.output import note, print_json, print_table, progress, write_csv
 from fooled.core.inputs import check_epsilon
 from fooled.core.network import Integers
+from fooled.readers.files import can_write_in, write_atomically
 
 MEANINGS = {
     "proved": "no change within epsilon alters the answer",

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from fooled.artifacts.cache import SHIPPED
 from fooled.artifacts.networks import Reading
-from fooled.artifacts.networks.normalisation import Normalisation, stated
 from fooled.batch.certifying import Effort
 from fooled.batch.evaluating import evaluate
 from fooled.cli import evaluation_report as report
 from fooled.cli import options
 from fooled.cli.output import note, print_json, progress, write_csv
 from fooled.core.inputs import check_epsilon
+from fooled.readers.networks.normalisation import Normalisation, stated
 
 EPSILONS = [0.05, 0.1, 0.15, 0.2]
 RANK_AT = 0.1

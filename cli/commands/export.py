@@ -20,10 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from fooled.cli.export.folder import INDEX, check_folder, write_site
-    from fooled.cli.export.rehearsal import OLDEST_NODE, find_node
-    from fooled.cli.export.runtime import load_runtime
     from fooled.cli.output import note, printable
+    from fooled.hosting.export.folder import INDEX, check_folder, write_site
+    from fooled.hosting.export.rehearsal import OLDEST_NODE, find_node
+    from fooled.hosting.export.runtime import load_runtime
 
     folder = arguments.folder.expanduser()
     check_folder(folder)
@@ -31,7 +31,9 @@ def run(arguments: argparse.Namespace) -> None:
     node = find_node()
     note("Packing the lab" if node is None else "Running the lab once in Pyodide, and packing it")
 
-    from fooled.cli.export.site import build_site  # Importing Panel takes seconds: refuse first.
+    from fooled.hosting.export.site import (
+        build_site,  # Importing Panel takes seconds: refuse first.
+    )
 
     site = build_site(runtime, node)
     write_site(folder, site.index, site.assets)

@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import count
 from pathlib import Path
 
-from fooled.batch.grading import check_chapters, collect, full_report, grade, short_report
 from fooled.cli.output import note, print_table, write_csv
-from fooled.core.challenges import CHAPTER_TITLES
+from fooled.course import CHAPTER_TITLES
+from fooled.course.grading import check_chapters, collect, full_report, grade, short_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

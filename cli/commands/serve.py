@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.socket:
         _restart_with_the_systems_allocator()
 
-    from fooled.cli.server.running import serve_class, serve_one
+    from fooled.hosting.server.running import serve_class, serve_one
 
     if arguments.socket:
         return serve_one(arguments.socket)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from fooled.artifacts import load_digits, save_network
 from fooled.artifacts.digits import as_pixels
-from fooled.artifacts.files import can_write_in
 from fooled.batch.recipes import RECIPES
 from fooled.cli.commands.build import add_mnist_argument
 from fooled.cli.output import note, print_json, print_table, progress
 from fooled.core import accuracy_curve
+from fooled.readers.files import can_write_in
 
 SETTINGS = ("hidden", "epsilon", "epochs", "learning_rate", "seed")
 

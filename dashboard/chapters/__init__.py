@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from fooled.core.challenges import CHAPTER_TITLES
+from fooled.course import CHAPTER_TITLES
 from fooled.dashboard.chapters.chapter import Chapter
 
 _CLASSES = {

@@ -2,10 +2,11 @@
 
 import param
 
-from fooled.artifacts import handin
 from fooled.core import AttackResult, attack
-from fooled.core.challenges import Evidence, personal
+from fooled.core.challenges import Evidence
 from fooled.core.network import Floats
+from fooled.course import handin
+from fooled.course.chapters import personal
 from fooled.dashboard.chapters.chapter import Chapter
 from fooled.dashboard.figures.figure import Figure
 from fooled.dashboard.figures.tiles import attack_tiles

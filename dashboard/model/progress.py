@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import param
 
-from fooled.artifacts import handin
-from fooled.core.challenges import CHALLENGES, CHAPTER_TITLES, Evidence, Material, challenges_of
-from fooled.core.challenges.personal import personal, personal_digit
+from fooled.core.challenges import Evidence, Material
+from fooled.course import CHALLENGES, CHAPTER_TITLES, challenges_of, handin
+from fooled.course.chapters.personal import personal, personal_digit
 
 
 class Progress(param.Parameterized):

@@ -10,8 +10,8 @@ import param
 from markupsafe import Markup
 from panel.viewable import Viewable
 
-from fooled.artifacts.handin import MOST_EXPLANATION
-from fooled.core.challenges import CHAPTER_TITLES, challenges_of
+from fooled.course import CHAPTER_TITLES, challenges_of
+from fooled.course.handin import MOST_EXPLANATION
 from fooled.dashboard import words
 from fooled.dashboard.figures.figure import Figure
 from fooled.dashboard.model.derived import SlowWork

@@ -6,11 +6,11 @@ import pytest
 from support.handins import ADA, answers
 
 from fooled.artifacts.material import load_material
-from fooled.batch.answers import find_answers
 from fooled.cli.commands import answers as command
 from fooled.cli.main import main
-from fooled.core.challenges import CHALLENGES
 from fooled.core.challenges.evidence import FACTORS
+from fooled.course import CHALLENGES
+from fooled.course.answers import find_answers
 from fooled.dashboard import Lab
 
 MATERIAL = load_material()

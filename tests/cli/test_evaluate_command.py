@@ -5,8 +5,8 @@ from support.commands import csv_rows, run, run_json
 from support.networks import random_network
 
 from fooled.artifacts import load_digits, load_network, save_network
-from fooled.artifacts.networks.normalisation import Normalisation
 from fooled.core import certify
+from fooled.readers.networks.normalisation import Normalisation
 
 SMALL = "--digits", 40, "--epsilons", "0.1,0.02", "--workers", 1
 

@@ -8,7 +8,7 @@ import pytest
 from support.handins import ADA, hand_in
 
 from fooled.cli.main import main
-from fooled.core.challenges import CHALLENGES
+from fooled.course import CHALLENGES
 
 
 @pytest.fixture(autouse=True)

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 from support.handins import ADA, answers, hand_in, mutated
 
-from fooled.artifacts import handin
-from fooled.artifacts.handin import HandIn, Record, Status, judge_record, read_hand_in
 from fooled.artifacts.material import load_material
-from fooled.core.challenges import CHALLENGES, Evidence
+from fooled.core.challenges import Evidence
+from fooled.course import CHALLENGES, handin
+from fooled.course.handin import HandIn, Record, Status, judge_record, read_hand_in
 
 SAMPLES = Path(__file__).parent / "samples"
 MATERIAL = load_material()

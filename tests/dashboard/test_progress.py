@@ -1,6 +1,6 @@
 import json
 
-from fooled.batch.answers import find_answers
+from fooled.course.answers import find_answers
 from fooled.dashboard import Lab
 
 FLIP, PERSONAL = "lesson/flip", "hand-in/personal"

@@ -10,8 +10,8 @@ from bokeh.document import Document
 from support.server import free_port, running, wait_until
 from support.visitor import Visitor, play
 
-from fooled.cli.server import shortcuts
 from fooled.dashboard import Lab
+from fooled.hosting.server import shortcuts
 
 # The server, which on a signal counts the visitors' objects that it holds, without collecting.
 COUNTING = """

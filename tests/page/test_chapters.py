@@ -7,11 +7,11 @@ from support.student import SEVEN, ZERO
 
 from fooled.artifacts import load_digits, load_network
 from fooled.artifacts.networks import npz_bytes
-from fooled.batch.answers import find_answers
 from fooled.cli.main import main
 from fooled.core import Network, accuracy_curve
-from fooled.core.challenges import CHALLENGES
 from fooled.core.challenges.evidence import FACTORS
+from fooled.course import CHALLENGES
+from fooled.course.answers import find_answers
 from fooled.dashboard.words import title
 
 NAME = "Zoë =1+1 李"

@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from fooled.artifacts import load_digits, load_network
-from fooled.batch.answers import find_answers
 from fooled.core import accuracy_curve, attack
-from fooled.core.challenges import challenges_of
+from fooled.course import challenges_of
+from fooled.course.answers import find_answers
 from fooled.dashboard.words import title
 
 IMAGES, LABELS = load_digits(500)

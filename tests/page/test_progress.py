@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from support.server import served
 from support.student import SEVEN
 
-from fooled.core.challenges import CHALLENGES
+from fooled.course import CHALLENGES
 
 FLIP, STEPS = CHALLENGES["lesson/flip"], CHALLENGES["lesson/steps"]
 BLOCK_STORAGE = """Object.defineProperty(window, "localStorage", {

@@ -4,9 +4,9 @@ import io
 import zipfile
 from functools import cache
 
-from fooled.artifacts.handin import HandIn, Record, current_networks, write_hand_in
-from fooled.batch.answers import find_answers
-from fooled.core.challenges import CHALLENGES
+from fooled.course import CHALLENGES
+from fooled.course.answers import find_answers
+from fooled.course.handin import HandIn, Record, current_networks, write_hand_in
 
 ADA = "Ada Lovelace"
 

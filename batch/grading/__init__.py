@@ -1,7 +1,0 @@
-"""Grading a class: collect the files, judge their evidence, and report. Needs no PyTorch."""
-
-from fooled.batch.grading.collecting import collect
-from fooled.batch.grading.marking import Grade, check_chapters, grade
-from fooled.batch.grading.report import full_report, short_report
-
-__all__ = ["Grade", "check_chapters", "collect", "full_report", "grade", "short_report"]

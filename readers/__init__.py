@@ -1,0 +1,1 @@
+"""Users' files and modules, as the objects of `fooled.core`: networks, pictures and digits."""
