@@ -1,5 +1,6 @@
 """A stack of linear layers with ReLU between them, and its derivative."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.floating]
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]
+Shape = tuple[int, ...]
 
 # NumPy would convert a plain 0 at every use, which shows when attacking a single digit.
 ZERO = np.zeros((), np.float32)
@@ -30,42 +32,50 @@ class Layer(NamedTuple):
 
 
 class Network:
-    """Gives each image one score per class. Its answer is the class with the highest score."""
+    """Gives each image one score per class. Its answer is the class with the highest score.
 
-    def __init__(self, layers: Iterable[tuple[ArrayLike, ArrayLike]]) -> None:
+    Images come as flat rows of pixels, and `image_shape` says how such a row is laid out.
+    """
+
+    def __init__(
+        self, layers: Iterable[tuple[ArrayLike, ArrayLike]], image_shape: Shape | None = None
+    ) -> None:
         self.layers = tuple(Layer(_frozen(weight), _frozen(bias)) for weight, bias in layers)
         _check(self.layers)
+        self.image_shape = tuple(image_shape or _square_or_flat(self.shape[0]))
+        if math.prod(self.image_shape) != self.shape[0]:
+            raise ValueError(f"The network takes {self.shape[0]} pixels, not {self.image_shape}.")
 
     def __repr__(self) -> str:
         return f"Network({'-'.join(map(str, self.shape))})"
 
     @cached_property
-    def shape(self) -> tuple[int, ...]:
+    def shape(self) -> Shape:
         """The number of pixels, each hidden layer's width, and the number of classes."""
         return (self.layers[0].weight.shape[1], *(len(layer.bias) for layer in self.layers))
 
     def forward(self, pixels: Floats) -> tuple[Floats, list[NDArray]]:
-        """The scores for rows of pixels, and which ReLUs were on. `backward` needs those."""
-        values, switches = pixels, []
+        """The scores for rows of pixels, and the slopes of the ReLUs, which `backward` needs."""
+        values, slopes = pixels, []
         for depth, (weight, bias) in enumerate(self.layers[:-1]):
             values = product(values, weight.T)
             values += bias
-            switches.append(self.switched_on(values, depth))
+            slopes.append(self.relu_slopes(values, depth))
             np.maximum(values, ZERO, out=values)
         weight, bias = self.layers[-1]
-        return product(values, weight.T) + bias, switches
+        return product(values, weight.T) + bias, slopes
 
-    def switched_on(self, values: Floats, depth: int) -> NDArray:
+    def relu_slopes(self, values: Floats, depth: int) -> NDArray:
         """The slope of each ReLU in one layer: 1 where it is on, 0 where it is off."""
         return values > ZERO
 
-    def backward(self, score_gradient: Floats, switches: list[NDArray]) -> Floats:
+    def backward(self, score_gradient: Floats, slopes: list[NDArray]) -> Floats:
         """Carry a gradient on the scores back to the pixels, by the chain rule."""
         gradient = score_gradient
-        for layer, switched_on in zip(self.layers[:0:-1], switches[::-1], strict=True):
+        for layer, slope in zip(self.layers[:0:-1], slopes[::-1], strict=True):
             # A ReLU that is on passes the gradient through; one that is off blocks it.
             gradient = product(gradient, layer.weight)
-            gradient *= switched_on
+            gradient *= slope
         return product(gradient, self.layers[0].weight)
 
     def scores(self, images: ArrayLike) -> Floats:
@@ -81,7 +91,7 @@ class Network:
     def scaled(self, factor: float) -> "Network":
         """The same answers with every score multiplied: surer of itself, and no more robust."""
         weight, bias = self.layers[-1]
-        return Network([*self.layers[:-1], (weight * factor, bias * factor)])
+        return Network([*self.layers[:-1], (weight * factor, bias * factor)], self.image_shape)
 
 
 def softmax(scores: Floats) -> Floats:
@@ -89,6 +99,11 @@ def softmax(scores: Floats) -> Floats:
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     odds /= odds.sum(axis=-1, keepdims=True)
     return odds
+
+
+def _square_or_flat(pixels: int) -> Shape:
+    side = math.isqrt(pixels)
+    return (side, side) if side * side == pixels else (pixels,)
 
 
 def _frozen(values: ArrayLike) -> Floats:

@@ -38,5 +38,5 @@ class Blurred(Network):
         scores, switches = super().forward(pixels)
         return scores / self.temperature, switches
 
-    def switched_on(self, values: Floats, depth: int) -> Floats:
+    def relu_slopes(self, values: Floats, depth: int) -> Floats:
         return 0.5 + 0.5 * np.tanh(values / self.widths[depth])
