@@ -1,6 +1,13 @@
 """Proofs that no change within epsilon, by any attack, can alter the network's answer."""
 
-from fooled.core.proofs.bounds import proved, proved_radius
+from fooled.core.proofs.bounds import proved, proved_radius, proved_radius_steps, proved_steps
 from fooled.core.proofs.verdicts import Certification, certify
 
-__all__ = ["Certification", "certify", "proved", "proved_radius"]
+__all__ = [
+    "Certification",
+    "certify",
+    "proved",
+    "proved_radius",
+    "proved_radius_steps",
+    "proved_steps",
+]

@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike
 
 from fooled.core.inputs import check_digits, check_epsilon, chunks
 from fooled.core.network import Flags, Floats, Integers, Layer, Network
-from fooled.core.proofs.crown import Relaxation, rows_at_once
+from fooled.core.proofs.crown import Relaxation, relax, rows_per_step
 from fooled.core.proofs.intervals import box_around
+from fooled.core.proofs.steps import Steps, finish
 
 # The radius is found to within 1 / 2**12 of a pixel's range, a sixteenth of a grey level.
 HALVINGS = 12
@@ -14,51 +15,77 @@ HALVINGS = 12
 
 def proved(network: Network, images: ArrayLike, labels: ArrayLike, epsilon: float) -> Flags:
     """Which digits the bounds prove: no change of at most epsilon per pixel alters the answer."""
+    return finish(proved_steps(network, images, labels, epsilon))
+
+
+def proved_radius(network: Network, images: ArrayLike, labels: ArrayLike) -> Floats:
+    """The largest epsilon that the bounds prove for each digit, or 0 if they prove none."""
+    return finish(proved_radius_steps(network, images, labels))
+
+
+def proved_steps(
+    network: Network, images: ArrayLike, labels: ArrayLike, epsilon: float
+) -> Steps[Flags]:
+    """`proved`, as a generator that pauses after each bounded piece of work."""
     pixels, labels = check_digits(network, images, labels)
     epsilons = np.full(len(pixels), check_epsilon(epsilon))
     return _proved(in_float64(network), pixels, labels, epsilons)
 
 
-def proved_radius(network: Network, images: ArrayLike, labels: ArrayLike) -> Floats:
-    """The largest epsilon that the bounds prove for each digit, or 0 if they prove none."""
+def proved_radius_steps(network: Network, images: ArrayLike, labels: ArrayLike) -> Steps[Floats]:
+    """`proved_radius`, as a generator that pauses after each bounded piece of work."""
     pixels, labels = check_digits(network, images, labels)
     layers, radius = in_float64(network), np.zeros(len(pixels))
     for halving in range(1, HALVINGS + 1):
         trial = radius + 0.5**halving
-        radius = np.where(_proved(layers, pixels, labels, trial), trial, radius)
+        radius = np.where((yield from _proved(layers, pixels, labels, trial)), trial, radius)
     return radius
 
 
 def in_float64(network: Network) -> list[Layer]:
+    """The layers to bound. They must be all that decides the network's answers."""
+    for name in ("forward", "scores", "answers"):
+        if getattr(getattr(network, name), "__func__", None) is not getattr(Network, name):
+            raise ValueError(
+                f"Nothing can be proved of this {type(network).__name__}: proofs follow the "
+                f"layers, and it has a `{name}` of its own. Attacks still work on it."
+            )
     return [Layer(weight.astype(float), bias.astype(float)) for weight, bias in network.layers]
 
 
 def leads(labels: Integers, rivals: Integers, classes: int) -> Floats:
-    """The mixes of scores that give each label's lead over its rival."""
+    """The coefficients on the scores that give each label's lead over its rival."""
     return (labels[:, None] == np.arange(classes)) - 1.0 * (rivals[:, None] == np.arange(classes))
 
 
-def open_rivals(relaxation: Relaxation, labels: Integers, rivals: Flags, *, linear: bool) -> Flags:
+def open_rivals(
+    relaxation: Relaxation, labels: Integers, rivals: Flags, *, linear: bool
+) -> Steps[Flags]:
     """Of the rivals flagged for each digit, those that the bounds cannot rule out."""
     lowest = relaxation.lowest_by_lines if linear else relaxation.lowest_by_intervals
     all_digits, all_classes = np.nonzero(rivals)
     still_open = rivals.copy()
-    for rows in chunks(len(all_digits), rows_at_once(relaxation.layers)):
+    for rows in chunks(len(all_digits), rows_per_step(relaxation.layers, passes=1)):
         digits, classes = all_digits[rows], all_classes[rows]
         lead = lowest(digits, leads(labels[digits], classes, rivals.shape[1]))
         still_open[digits, classes] = ~(lead > 0)
+        yield
     return still_open
 
 
-def _proved(layers: list[Layer], pixels: Floats, labels: Integers, epsilons: Floats) -> Flags:
+def _proved(
+    layers: list[Layer], pixels: Floats, labels: Integers, epsilons: Floats
+) -> Steps[Flags]:
     flags = np.empty(len(pixels), bool)
-    for rows in chunks(len(pixels), rows_at_once(layers)):
+    for rows in chunks(len(pixels), rows_per_step(layers, passes=3)):
         rivals = labels[rows, None] != np.arange(len(layers[-1].bias))
         # Intervals are cheap, so lines are drawn only for the digits that they leave.
         for linear in (False, True):
             left = rivals.any(axis=1)
             box = box_around(pixels[rows][left], epsilons[rows][left])
-            relaxation = Relaxation(layers, box, linear=linear)
-            rivals[left] = open_rivals(relaxation, labels[rows][left], rivals[left], linear=linear)
+            relaxation = yield from relax(layers, box, linear=linear)
+            rivals[left] = yield from open_rivals(
+                relaxation, labels[rows][left], rivals[left], linear=linear
+            )
         flags[rows] = ~rivals.any(axis=1)
     return flags

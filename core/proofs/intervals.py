@@ -26,9 +26,11 @@ class Bounds:
     def radius(self) -> Floats:
         return (self.upper - self.lower) / 2
 
-    def lowest(self, digits: Integers, mix: Floats) -> Floats:
-        """The least that `mix @ values` can be, where row i of `mix` is about digit `digits[i]`."""
-        return np.vecdot(mix, self.centre[digits]) - np.vecdot(np.abs(mix), self.radius[digits])
+    def lowest(self, digits: Integers, coefficients: Floats) -> Floats:
+        """The least that `coefficients @ values` can be, where row i is about digit `digits[i]`."""
+        return np.vecdot(coefficients, self.centre[digits]) - np.vecdot(
+            np.abs(coefficients), self.radius[digits]
+        )
 
 
 def box_around(pixels: Floats, epsilon: float | Floats) -> Bounds:
@@ -59,7 +61,7 @@ def _rounding(total_size: Floats, inputs: Bounds) -> Floats:
     sizes. The spare terms cover the bias, and the far finer rounding of the proof itself.
     """
     terms = np.count_nonzero(inputs.upper, axis=1, keepdims=True) + 3
-    share = terms * float(FLOAT32.eps) / 2
-    error = total_size * share / (1 - share) + terms * float(FLOAT32.tiny)
+    relative = terms * float(FLOAT32.eps) / 2
+    error = total_size * relative / (1 - relative) + terms * float(FLOAT32.tiny)
     # Nothing holds for a sum that may overflow. NaN spreads to every bound, and proves nothing.
     return np.where(total_size + error < FLOAT32.max, error, np.nan)

@@ -23,14 +23,14 @@ ENOUGH = 1e-4
 class Solution(NamedTuple):
     """A checked lower bound, and the image at which the solver found the lowest value.
 
-    For each pair, `parts` has the on and the off part there, and `blame` how far the bound would
-    rise, at a guess, if one of them were 0. The blame is -1 where one of them is 0 already.
+    For each pair, `parts` has the on and the off part there, and `scores` how far the bound would
+    rise, at a guess, if one of them were 0. The score is -1 where one of them is 0 already.
     """
 
     lowest: float
     image: Floats
     parts: Floats
-    blame: Floats
+    scores: Floats
 
 
 class Program:
@@ -47,16 +47,16 @@ class Program:
         for depth in range(len(relaxation.layers) - 1):
             self._add_layer(depth)
         most = self.upper[self.pairs]
-        shares = most[:, ::-1] / most.sum(axis=1, keepdims=True)
-        self.triangles = self._add_rows(self.pairs, shares, 0 * most[:, 0], (shares * most)[:, 0])
+        ratios = most[:, ::-1] / most.sum(axis=1, keepdims=True)
+        self.triangles = self._add_rows(self.pairs, ratios, 0 * most[:, 0], (ratios * most)[:, 0])
         self.solver = self._solver()
 
-    def ask(self, mix: Floats) -> None:
-        """From now on, look for the lowest value of `mix @ scores`."""
+    def ask(self, coefficients: Floats) -> None:
+        """From now on, look for the lowest value of `coefficients @ scores`."""
         weight, bias = self.relaxation.layers[-1]
         self.cost = np.zeros(len(self.lower))
-        self.cost[self.last_inputs] = mix @ weight
-        self.offset = mix @ bias - np.abs(mix) @ self.relaxation.rounding[-1][0]
+        self.cost[self.last_inputs] = coefficients @ weight
+        self.offset = coefficients @ bias - np.abs(coefficients) @ self.relaxation.rounding[-1][0]
         self.solver.changeColsCost(len(self.cost), np.arange(len(self.cost)), self.cost)
         self.solver.changeObjectiveOffset(self.offset)
 
@@ -68,26 +68,26 @@ class Program:
         solver.setOptionValue("time_limit", solver.getRunTime() + seconds)
         solver.run()
         solution = solver.getSolution()
-        point, prices = np.array(solution.col_value), np.array(solution.row_dual)
-        if not solution.dual_valid or len(prices) != len(self.row_lower):
+        point, duals = np.array(solution.col_value), np.array(solution.row_dual)
+        if not solution.dual_valid or len(duals) != len(self.row_lower):
             return None
-        lowest = self.offset + self._checked(self.cost, prices, upper)
+        lowest = self.offset + self._checked(self.cost, duals, upper)
         if solver.getModelStatus() == highspy.HighsModelStatus.kInfeasible:
-            # Prices by which even 0 is above 0 show that no image belongs to this case.
+            # Duals by which even 0 is above 0 show that no image belongs to this case.
             ray = np.array(solver.getDualRay()[-1])  # type: ignore[attr-defined]
             lowest = np.inf if self._checked(0 * self.cost, ray, upper) > 0 else lowest
         both_in_use = np.minimum(point, upper)[self.pairs].min(axis=1) > 0
-        blame = np.where(both_in_use, np.abs(prices * self.row_upper)[self.triangles], -1)
-        return Solution(lowest, point[self.pixels], point[self.pairs], blame)
+        scores = np.where(both_in_use, np.abs(duals * self.row_upper)[self.triangles], -1)
+        return Solution(lowest, point[self.pixels], point[self.pairs], scores)
 
-    def _checked(self, cost: Floats, prices: Floats, upper: Floats) -> float:
-        """A lower bound on `cost @ point` that holds for any prices, however wrong the solver is.
+    def _checked(self, cost: Floats, duals: Floats, upper: Floats) -> float:
+        """A lower bound on `cost @ point` that holds for any duals, however wrong the solver is.
 
-        cost @ point = prices @ (the rows' sums) + rest @ point, and each term of that is lowest at
+        cost @ point = duals @ (the rows' sums) + rest @ point, and each term of that is lowest at
         one end of its range (Neumaier and Shcherbina, 2004).
         """
-        rest = cost - np.bincount(self.columns, prices[self.rows] * self.entries, len(cost))
-        by_rows = np.minimum(prices * self.row_lower, prices * self.row_upper)
+        rest = cost - np.bincount(self.columns, duals[self.rows] * self.entries, len(cost))
+        by_rows = np.minimum(duals * self.row_lower, duals * self.row_upper)
         by_columns = np.minimum(rest * self.lower, rest * upper)
         terms = np.concatenate([by_rows, by_columns])
         return terms.sum() - 1e-10 * np.abs(terms).sum()  # less what float64 may have rounded

@@ -15,9 +15,10 @@ from fooled.core.attacks.goal import check_goal
 from fooled.core.attacks.judge import judge
 from fooled.core.network import Floats, Network
 from fooled.core.proofs.bounds import in_float64, leads, open_rivals
-from fooled.core.proofs.crown import Relaxation
+from fooled.core.proofs.crown import relax
 from fooled.core.proofs.intervals import box_around
 from fooled.core.proofs.program import Program
+from fooled.core.proofs.steps import finish
 
 
 class Finding(NamedTuple):
@@ -41,10 +42,12 @@ def search(
     labels, classes = np.array([label]), network.shape[-1]
     ball, goal = LinfBall(digit[None], epsilon), check_goal(network, labels, None, "rivals")
     # Tight bounds first: they settle most ReLUs and most rivals before the solver sees them.
-    relaxation = Relaxation(in_float64(network), box_around(digit[None], epsilon), linear=True)
+    relaxation = finish(relax(in_float64(network), box_around(digit[None], epsilon), linear=True))
     if np.isnan(relaxation.rounding[-1]).any():
         return Finding("open", digit)
-    rivals = open_rivals(relaxation, labels, labels[:, None] != np.arange(classes), linear=True)
+    rivals = finish(
+        open_rivals(relaxation, labels, labels[:, None] != np.arange(classes), linear=True)
+    )
     program, verdict = Program(relaxation), "proved"
     for lead in leads(labels, np.flatnonzero(rivals), classes):
         program.ask(lead)
@@ -60,12 +63,12 @@ def search(
             image = ball.project(solution.image[None].astype(np.float32))
             if judge(network, ball, goal, image)[1].all():
                 return Finding("fooled", image[0])
-            if (solution.blame < 0).all():
+            if (solution.scores < 0).all():
                 # Nothing is left to split: the two scores tie, to within rounding.
                 verdict = "open"
                 continue
             # The case nearer to the solver's image goes first, as the likelier to fool.
-            pair = solution.blame.argmax()
+            pair = solution.scores.argmax()
             smaller, larger = program.pairs[pair, solution.parts[pair].argsort()]
             cases += [[*zeros, larger], [*zeros, smaller]]
     return Finding(verdict, digit)

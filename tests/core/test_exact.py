@@ -62,7 +62,7 @@ def test_the_search_agrees_with_brute_force(shape):
     assert needed_search >= (10 if len(shape) > 2 else 0)
 
 
-@pytest.mark.parametrize("lie", ["prices", "infeasible"])
+@pytest.mark.parametrize("lie", ["duals", "infeasible"])
 def test_a_wrong_solver_cannot_cause_a_false_proof(lie, monkeypatch):
     rng = np.random.default_rng(0)
 

@@ -1,8 +1,11 @@
 """Bounds and verdicts: worked by hand, sampled for soundness, and held against attacks."""
 
+import json
 import subprocess
 import sys
 import tracemalloc
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,17 +13,18 @@ from support.networks import random_network
 
 from fooled.artifacts import load_digits, load_network
 from fooled.core import Network, attack
-from fooled.core.proofs import certify, proved, proved_radius
+from fooled.core.proofs import certify, proved, proved_radius, proved_radius_steps, proved_steps
 from fooled.core.proofs.bounds import in_float64, leads
-from fooled.core.proofs.crown import Relaxation
+from fooled.core.proofs.crown import relax
 from fooled.core.proofs.intervals import box_around
+from fooled.core.proofs.steps import finish
 
 SHAPES = [(5, 3), (5, 8, 3), (6, 9, 7, 4), (4, 6, 6, 6, 6, 3)]
 
 
-def relax(network, pixels, epsilon, linear):
+def relaxed(network, pixels, epsilon, linear):
     box = box_around(np.asarray(pixels, np.float32), epsilon)
-    return Relaxation(in_float64(network), box, linear=linear)
+    return finish(relax(in_float64(network), box, linear=linear))
 
 
 def test_lines_remember_what_intervals_forget():
@@ -28,7 +32,7 @@ def test_lines_remember_what_intervals_forget():
     # give 0 - 0.3. Lines give v - 0.75 * (v + 0.1), which is lowest at v = -0.1.
     twins = Network([([[1], [1]], [-0.4, -0.4]), ([[1, -1], [0, 0]], [0, 0])])
     digit, lead = np.array([0]), np.array([[1.0, -1.0]])
-    relaxation = relax(twins, [[0.5]], 0.2, linear=True)
+    relaxation = relaxed(twins, [[0.5]], 0.2, linear=True)
     assert relaxation.lowest_by_intervals(digit, lead) == pytest.approx(-0.3, abs=1e-5)
     assert relaxation.lowest_by_lines(digit, lead) == pytest.approx(-0.1, abs=1e-5)
 
@@ -38,7 +42,7 @@ def test_lines_remember_what_intervals_forget():
 def test_no_sampled_image_escapes_the_bounds(shape, epsilon):
     network, rng = random_network(shape), np.random.default_rng(1)
     pixels = rng.random((20, shape[0]), np.float32)
-    relaxation = relax(network, pixels, epsilon, linear=True)
+    relaxation = relaxed(network, pixels, epsilon, linear=True)
     changes = rng.uniform(-3, 3, (500, *pixels.shape)).clip(-1, 1)  # most at a corner
     values = (pixels + epsilon * changes).clip(0, 1).astype(np.float32)
     for (weight, bias), bounds in zip(network.layers, relaxation.values, strict=True):
@@ -46,10 +50,10 @@ def test_no_sampled_image_escapes_the_bounds(shape, epsilon):
         assert (bounds.lower <= scores).all()
         assert (scores <= bounds.upper).all()
         values = np.maximum(scores, 0)
-    mix = leads(np.zeros(20, int), np.ones(20, int), shape[-1])
-    least = np.vecdot(scores, mix).min(axis=0)
-    assert (relaxation.lowest_by_lines(np.arange(20), mix) <= least).all()
-    assert (relaxation.lowest_by_intervals(np.arange(20), mix) <= least).all()
+    lead = leads(np.zeros(20, int), np.ones(20, int), shape[-1])
+    least = np.vecdot(scores, lead).min(axis=0)
+    assert (relaxation.lowest_by_lines(np.arange(20), lead) <= least).all()
+    assert (relaxation.lowest_by_intervals(np.arange(20), lead) <= least).all()
 
 
 def test_the_radius_of_a_linear_network_is_its_margin_over_the_l1_norm():
@@ -114,12 +118,12 @@ def test_at_epsilon_0_the_verdict_is_the_answer():
 
 def test_a_verdict_does_not_depend_on_the_batch_or_the_scale_of_the_scores():
     network, (images, labels) = load_network("adversarial"), load_digits(200)
-    together = proved(network, images, labels, 0.1)
-    assert 0 < together.sum() < 200
+    at_once = proved(network, images, labels, 0.1)
+    assert 0 < at_once.sum() < 200
     order = np.random.default_rng(0).permutation(200)
-    assert (proved(network, images[order], labels[order], 0.1) == together[order]).all()
-    assert [proved(network, images[i], labels[i], 0.1)[0] for i in range(20)] == [*together[:20]]
-    assert (proved(network.scaled(100), images, labels, 0.1) == together).all()
+    assert (proved(network, images[order], labels[order], 0.1) == at_once[order]).all()
+    assert [proved(network, images[i], labels[i], 0.1)[0] for i in range(20)] == [*at_once[:20]]
+    assert (proved(network.scaled(100), images, labels, 0.1) == at_once).all()
 
 
 def test_memory_does_not_grow_with_the_number_of_digits():
@@ -168,3 +172,51 @@ certify(*job, exact=True)
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.stdout == "proved\n"
     assert 'pip install "fooled[exact]"' in run.stderr
+
+
+@pytest.mark.parametrize("name", ["standard", "adversarial", "certified"])
+def test_the_quick_bounds_give_the_verdicts_that_stored_hand_ins_rest_on(name):
+    released = json.loads((Path(__file__).parent / "samples/radii-0.1.0.json").read_text())
+    radii = proved_radius(load_network(name), *load_digits(100))
+    assert (radii * 4096).tolist() == released[name]
+
+
+@pytest.mark.parametrize("method", ["forward", "scores", "answers"])
+def test_a_network_that_is_more_than_its_layers_is_refused(method):
+    def rounding(self, images):
+        return getattr(Network, method)(self, np.round(images))
+
+    layers = random_network((2, 4, 3)).layers
+    patched = Network(layers)
+    setattr(patched, method, lambda images: rounding(patched, images))
+    for network in type("Rounding", (Network,), {method: rounding})(layers), patched:
+        for prove in partial(certify, epsilon=0.1), partial(proved, epsilon=0.1), proved_radius:
+            with pytest.raises(ValueError, match=f"`{method}` of its own"):
+                prove(network, [[0.2, 0.7]], [0])
+
+
+def test_a_subclass_that_leaves_the_answers_alone_is_proved():
+    class Named(Network):
+        name = "mine"
+
+    assert proved(Named([([[1], [0]], [0, 0])]), [[0.5]], [0], 0.1).all()
+
+
+@pytest.mark.parametrize("shape", [(784, 1024, 1024, 10), (784, 8, 65536, 10)])
+def test_each_step_is_bounded_by_its_work_whatever_the_shape(shape, monkeypatch):
+    work = [0]
+
+    def counting(left, right):
+        work[-1] += left.size * right.shape[1]
+        return left @ right
+
+    monkeypatch.setattr("fooled.core.proofs.crown.product", counting)
+    monkeypatch.setattr("fooled.core.proofs.intervals.product", counting)
+    for _ in proved_steps(random_network(shape), *load_digits(1), 0.1):
+        work.append(0)
+    assert 10**8 < sum(work) < 2 * 10**9
+    assert max(work) <= 1.1 * 10**8
+
+
+def test_the_radius_pauses_too():
+    assert len(list(proved_radius_steps(load_network("standard"), *load_digits(1)))) >= 12
