@@ -8,13 +8,13 @@ from pathlib import Path
 
 from fooled.artifacts import cache
 from fooled.artifacts.digits import AVAILABLE, PAGE_DIGITS, as_pixels
-from fooled.artifacts.networks import npz_bytes, read_npz
 from fooled.artifacts.reference import CURVE_DIGITS, EPSILONS, FULL_TEST_EPSILON
 from fooled.batch import autograd, mnist
 from fooled.batch.curves import Bar, Progress, bound_curves, step_curves
 from fooled.batch.draft import Draft
 from fooled.batch.recipes import RECIPES, Recipe
 from fooled.batch.training import train
+from fooled.readers.networks import npz_bytes, read_npz
 
 # How many linear programs the exact search may solve for one digit at one epsilon.
 MOST_CASES = 200

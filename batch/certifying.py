@@ -14,13 +14,13 @@ import numpy as np
 
 from fooled.artifacts.cache import Arrays, pack, unpack
 from fooled.artifacts.digits import as_pixels
-from fooled.artifacts.networks import npz_bytes
 from fooled.batch.jobs import as_finished
 from fooled.core.inputs import chunks
 from fooled.core.network import Floats, Integers, Network
 from fooled.core.proofs import Certification, certify
 from fooled.core.proofs.verdicts import TIME_LIMIT
 from fooled.readers.files import write_atomically
+from fooled.readers.networks import npz_bytes
 
 
 class Effort(NamedTuple):

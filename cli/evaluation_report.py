@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
-from fooled.artifacts.networks import Reading
 from fooled.batch.evaluating import Accuracy, Evaluation, clearly_ahead, ranks
 from fooled.cli.output import print_table, say
+from fooled.readers.networks import Reading
 from fooled.readers.networks.plausibility import MAY_BE_MISREAD
 
 Json = dict[str, Any]

@@ -5,14 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from fooled.artifacts.digits import load_digits
-from fooled.artifacts.networks import Reading, check_reads_digits, open_network
+from fooled.artifacts.digits import as_pixels, load_digits
+from fooled.artifacts.networks import open_network
 from fooled.core.inputs import check_amount, check_count
 from fooled.core.network import Integers
 from fooled.core.proofs.verdicts import TIME_LIMIT
 from fooled.readers.digits import load_own_digits
 from fooled.readers.files import can_write_in
+from fooled.readers.networks import Reading, check_reads_digits
 from fooled.readers.networks.normalisation import stated
+from fooled.readers.networks.plausibility import DIGITS_TO_CHECK, Digits
 
 NETWORK_HELP = "standard, adversarial, certified, or an .npz, .safetensors, .pt or .onnx file"
 LARGEST_SCORE = 1e30  # leaves float32 room for the sums that attacks take
@@ -65,8 +67,10 @@ def add_job(parser: argparse.ArgumentParser, *, digits: int) -> None:
     parser.add_argument("--csv", type=Path, metavar="FILE.csv", help="also write a spreadsheet")
 
 
-def read_network(source: str, mean: float | None, std: float | None, check: bool) -> Reading:
-    network, notes = open_network(source, mean=mean, std=std, check=check)
+def read_network(
+    source: str, mean: float | None, std: float | None, check: bool, digits: Digits | None = None
+) -> Reading:
+    network, notes = open_network(source, mean=mean, std=std, check=check, digits=digits)
     check_reads_digits(network)
     with np.errstate(over="ignore", invalid="ignore"):
         if not (np.abs(network.scores(load_digits(100)[0])) < LARGEST_SCORE).all():
@@ -74,6 +78,14 @@ def read_network(source: str, mean: float | None, std: float | None, check: bool
     if given := stated(mean, std):
         notes = (f"Read as taking {given}. Epsilon counts raw pixels.", *notes)
     return Reading(network, notes)
+
+
+def digits_to_check(data: Path | None) -> Digits | None:
+    """With `--data`, a network is checked for misreading on those images, and not on MNIST."""
+    if data is None:
+        return None
+    images, labels = (array[:DIGITS_TO_CHECK] for array in load_own_digits(data))
+    return as_pixels(images) if images.dtype == np.uint8 else images, labels
 
 
 def chosen_digits(arguments: argparse.Namespace) -> tuple[np.ndarray, Integers]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fooled.artifacts.cache import SHIPPED
-from fooled.artifacts.networks import Reading
 from fooled.batch.certifying import Effort
 from fooled.batch.evaluating import evaluate
 from fooled.cli import evaluation_report as report
 from fooled.cli import options
 from fooled.cli.output import note, print_json, progress, write_csv
 from fooled.core.inputs import check_epsilon
+from fooled.readers.networks import Reading
 from fooled.readers.networks.normalisation import Normalisation, stated
 
 EPSILONS = [0.05, 0.1, 0.15, 0.2]
@@ -101,11 +101,12 @@ def _read_networks(arguments: argparse.Namespace) -> tuple[dict[str, Reading], d
             own |= dict.fromkeys(matches, stated(*map(options.number, numbers)))
         except argparse.ArgumentTypeError as error:
             raise ValueError(f"--normalised {file}: {error}") from None
+    known = options.digits_to_check(arguments.data)
     readings, failures = {}, {}
     for name in sources:
         mean, std = own.get(name, None if name in SHIPPED else usual) or (None, None)
         try:
-            readings[name] = options.read_network(name, mean, std, arguments.check)
+            readings[name] = options.read_network(name, mean, std, arguments.check, known)
         except (ValueError, OSError, ImportError, MemoryError) as error:
             failures[name] = str(error) or type(error).__name__
     return readings, failures

@@ -27,7 +27,9 @@ class Normalisation(NamedTuple):
         (weight, bias), *rest = network.layers
         with np.errstate(all="ignore"):  # Network refuses what overflows
             weight = weight.astype(np.float64) / self.std
-            return Network([(weight, bias - self.mean * weight.sum(axis=1)), *rest])
+            return Network(
+                [(weight, bias - self.mean * weight.sum(axis=1)), *rest], network.image_shape
+            )
 
 
 RAW = Normalisation()

@@ -34,6 +34,7 @@ ACTIVATIONS: dict[str, Activation] = {
     "LeakyReLU": lambda values: np.maximum(values, 0.2 * values),
     "no activation": lambda values: values,
 }
+DIGITS_TO_CHECK = 2000
 MAY_BE_MISREAD = "The network may be misread"
 MOST_LAYERS_TO_REORDER = 6
 MOST_WEIGHTS_TO_TRY = 100_000_000

@@ -5,7 +5,7 @@ from support.commands import csv_rows, run, run_json
 from support.networks import random_network
 
 from fooled.artifacts import load_digits, load_network, save_network
-from fooled.core import certify
+from fooled.core import Network, certify
 from fooled.readers.networks.normalisation import Normalisation
 
 SMALL = "--digits", 40, "--epsilons", "0.1,0.02", "--workers", 1
@@ -100,3 +100,15 @@ def test_own_digits_as_bytes_or_floats(tmp_path, capsys):
 )
 def test_bad_requests(capsys, words, message):
     assert message in run(capsys, "evaluate", *words, status=1).err
+
+
+def test_a_network_of_other_images_is_checked_on_those(tmp_path, capsys):
+    images, labels = load_digits(300)
+    (weight, bias), *later = load_network("standard").layers
+    inverted = Network([(-weight, bias + weight.sum(axis=1)), *later])
+    np.savez(tmp_path / "net.npz", *(array.T for layer in inverted.layers for array in layer))
+    np.savez(tmp_path / "own.npz", images=np.uint8(255 * (1 - images)), labels=labels)
+    words = "evaluate", tmp_path / "net.npz", "--data", tmp_path / "own.npz", *SMALL
+    (entry,) = run_json(capsys, *words)["networks"]
+    assert entry["clean"]["accuracy"] > 0.9
+    assert not any("misread" in note for note in entry["notes"])

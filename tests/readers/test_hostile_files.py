@@ -19,9 +19,10 @@ from support.handwriting import encoded, enlarged
 from support.networks import as_torch, random_network
 
 from fooled.artifacts import load_digits
-from fooled.artifacts.networks import npz_bytes, open_network
+from fooled.artifacts.networks import open_network
 from fooled.artifacts.pictures import load_picture
 from fooled.readers.digits import load_own_digits
+from fooled.readers.networks import npz_bytes
 
 ROUNDS = int(os.environ.get("FOOLED_FUZZ_ROUNDS", "120"))
 NETWORK = random_network((6, 3, 3, 3, 2))

@@ -2,6 +2,7 @@
 
 import argparse
 import copy
+import gzip
 import io
 import os
 import pickle
@@ -16,7 +17,8 @@ from support.trained import MNIST, arrays, assert_computes, renamed, trained
 from torch import nn
 
 from fooled.artifacts import load_digits, load_network, save_network
-from fooled.artifacts.networks import AssumptionWarning, npz_bytes, open_network, open_npz
+from fooled.artifacts.networks import AssumptionWarning, open_network
+from fooled.readers.networks import npz_bytes, open_npz
 
 pytestmark = pytest.mark.filterwarnings("ignore::fooled.artifacts.networks.AssumptionWarning")
 
@@ -199,12 +201,30 @@ def test_no_code_in_a_file_runs(saved, tmp_path):
         (b"\x89HDF\r\n\x1a\n", "Export the model as ONNX"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"<!doctype html>", "not a network"),
+        (bytes(40) + bytes.fromhex("57fb808b247547db"), "TensorFlow checkpoint"),
+        (b'model_checkpoint_path: "ckpt-1"', "TensorFlow checkpoint"),
+        (gzip.compress(b"weights"), "Unpack it"),
     ],
 )
 def test_other_files_are_named_for_what_they_are(tmp_path, content, message):
     (path := tmp_path / "network.pt").write_bytes(content)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(ValueError, match=message) as refusal:
         load_network(path)
+    assert "damaged" not in str(refusal.value)
+
+
+def test_a_tensorflow_checkpoint_is_known_by_any_of_its_names(tmp_path):
+    (tmp_path / "a.ckpt.index").write_bytes(bytes(40) + bytes.fromhex("57fb808b247547db"))
+    (tmp_path / "a.ckpt.data-00000-of-00001").write_bytes(b"\x80 raw numbers")
+    for name in "a.ckpt", "a.ckpt.index", "a.ckpt.data-00000-of-00001":
+        with pytest.raises(ValueError, match=r"TensorFlow checkpoint.*tf2onnx"):
+            load_network(tmp_path / name)
+
+
+@pytest.mark.parametrize("kind", ["pt", "pth", "safetensors"])
+def test_the_page_names_a_kind_that_only_the_commands_take(saved, kind):
+    with pytest.raises(ValueError, match=r"This is a (PyTorch|safetensors) file.*Convert it"):
+        open_npz(saved(trained().state_dict(), kind).read_bytes(), load_digits(500))
 
 
 def test_a_python_caller_is_told_what_was_assumed(saved):
