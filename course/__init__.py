@@ -1,32 +1,15 @@
-"""The lab's challenges. The page and the grader judge with these same rules."""
+"""What the lab asks of a student. The page and the grader judge with these same rules."""
 
-from fooled.core.challenges.challenge import Challenge
-from fooled.course.chapters import attacking, defending, lesson, personal
+from fooled.core.challenges import Answer, Challenge, challenge, require
+from fooled.course.loading import Course, load_course
+from fooled.course.outline import Outline
 
-CHAPTER_TITLES = {
-    "lesson": "Fool a network",
-    "own-digit": "Your own digit",
-    "inside": "Inside the attack",
-    "choose-the-lie": "Choose the lie",
-    "no-gradient": "Without the gradient",
-    "false-security": "False security",
-    "proof": "Proof",
-    "hand-in": "Hand in",
-}
+__all__ = ["Answer", "Challenge", "Course", "Outline", "challenge", "load_course", "require"]
 
-CHALLENGES = {
-    challenge.key: challenge
-    for challenge in (
-        *lesson.CHALLENGES,
-        *attacking.CHALLENGES,
-        *defending.CHALLENGES,
-        personal.personal,
-    )
-}
+# The names that the present page imports.
+CHALLENGES = load_course().challenges
+CHAPTER_TITLES = {key: c.title for key, c in load_course().chapters.items() if c.challenges}
 
 
 def challenges_of(chapter: str) -> list[Challenge]:
-    return [challenge for challenge in CHALLENGES.values() if challenge.chapter == chapter]
-
-
-__all__ = ["CHALLENGES", "CHAPTER_TITLES", "challenges_of"]
+    return [one for one in CHALLENGES.values() if one.chapter == chapter]

@@ -2,11 +2,14 @@
 
 import argparse
 import textwrap
+from pathlib import Path
 
-from fooled.artifacts.material import load_material
-from fooled.cli.output import printable
-from fooled.course import CHAPTER_TITLES, challenges_of
-from fooled.course.answers import STUDENT, find_answers, link, reasoning, settings_in_words
+import numpy as np
+
+from fooled.cli.output import say
+from fooled.course import Challenge, Course, load_course, require
+from fooled.course.answers import STUDENT, Worked, find_answers
+from fooled.course.conditions import ATTACKS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,34 +17,58 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--name", default=STUDENT, help="the student whose personal challenge is answered"
     )
     parser.add_argument("--url", default="", help="the lab's address, to make whole links")
+    parser.add_argument(
+        "--pictures",
+        type=Path,
+        default=Path("fooled-answers"),
+        metavar="DIR",
+        help="where to write the digits that answers upload, by default fooled-answers",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if not arguments.name.strip():
-        raise ValueError("The personal challenge needs a name that is not blank.")
-    material = load_material()
-    answers = find_answers(material, arguments.name)
-    missing = []
-    for chapter, title in CHAPTER_TITLES.items():
-        print(f"{title}\n{'=' * len(title)}\n")
-        for challenge in challenges_of(chapter):
-            print(f"{challenge.title} ({challenge.key})")
-            _print_part("Task", challenge.task)
-            if chapter == "hand-in":
-                _print_part("Name", arguments.name)
-            if (evidence := answers.get(challenge.key)) is None:
-                missing.append(challenge.key)
-                _print_part("Set", "The search found no answer on these networks.")
+    require(arguments.name.strip(), "The personal challenge needs a name that is not blank.")
+    course = load_course()
+    answers = find_answers(course, arguments.name)
+    for chapter in (chapter for chapter in course.chapters.values() if chapter.challenges):
+        say(f"{chapter.title}\n{'=' * len(chapter.title)}\n")
+        for challenge in chapter.challenges:
+            say(f"{challenge.title} ({challenge.key})")
+            _say_part("Task", challenge.task)
+            if worked := answers.get(challenge.key):
+                _say_part("Set", worked.in_words)
+                _say_part("Then", " ".join(_by_hand(challenge, worked, course, arguments)))
+                _say_part("Why", worked.reasoning)
+                say(f"  Link: {arguments.url.partition('?')[0]}{worked.link}")
             else:
-                _print_part("Set", settings_in_words(challenge.key, evidence, material))
-                _print_part("Why", reasoning(challenge.key, evidence, material))
-                if query := link(challenge.key, evidence):
-                    print(printable(f"  Link: {arguments.url.partition('?')[0]}{query}"))
-            print()
-    if missing:
-        raise ValueError(f"No answer was found to: {', '.join(missing)}.")
+                _say_part("Set", "There is no worked answer on these networks.")
+            say()
+    missing = [key for key, c in course.challenges.items() if c.answer and key not in answers]
+    require(not missing, f"No answer was found to: {', '.join(missing)}.")
 
 
-def _print_part(label: str, text: str) -> None:
-    first = f"  {label + ':':<6}"
-    print(textwrap.fill(printable(text), 100, initial_indent=first, subsequent_indent=" " * 8))
+def _by_hand(
+    challenge: Challenge, worked: Worked, course: Course, arguments: argparse.Namespace
+) -> list[str]:
+    """What a link cannot do."""
+    evidence = worked.evidence
+    others = [attack for attack in challenge.compares if attack != evidence.attack]
+    steps = [f"Choose {ATTACKS[attack]} as the attack too." for attack in others]
+    if challenge.on_name:
+        steps.append(f"Type the name {arguments.name}.")
+    if evidence.drawing is not None:
+        from fooled.readers.pictures import save_picture
+
+        path = arguments.pictures / f"{challenge.key.replace('/', '-')}.png"
+        shape = course.material.networks[evidence.network].image_shape
+        save_picture(np.rint(255 * evidence.drawing).astype(np.uint8).reshape(shape), path)
+        steps.append(f"Upload {path} and confirm that it shows a {evidence.label}.")
+    if challenge.answer and challenge.answer.by_hand:
+        steps.append(challenge.answer.by_hand)
+    return steps
+
+
+def _say_part(label: str, text: str) -> None:
+    if text:
+        indents = {"initial_indent": f"  {label + ':':<6}", "subsequent_indent": " " * 8}
+        say(textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False, **indents))

@@ -6,8 +6,14 @@ from itertools import count
 from pathlib import Path
 
 from fooled.cli.output import note, print_table, write_csv
-from fooled.course import CHAPTER_TITLES
-from fooled.course.grading import check_chapters, collect, full_report, grade, short_report
+from fooled.course import load_course
+from fooled.course.grading import (
+    collect_hand_ins,
+    counted_chapters,
+    full_report,
+    grade,
+    short_report,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         type=lambda words: words.replace(",", " ").split(),
         metavar="A,B",
-        help=f"the chapters that count, by default all: {', '.join(CHAPTER_TITLES)}",
+        help="the chapters that count, such as lesson,proof; by default all",
     )
     parser.add_argument(
         "--out",
@@ -32,12 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    chapters = check_chapters(arguments.chapters)
+    course = load_course()
+    chapters = counted_chapters(course, arguments.chapters)
     out = arguments.out or _unused_name()
     # This also keeps a slip such as `--out *.json` from overwriting a student's work.
     if out.suffix.lower() != ".csv":
         raise ValueError(f"The grades are written as CSV, so {out} must end in .csv.")
-    grades = grade(collect(arguments.paths), chapters, arguments.workers)
+    grades = grade(collect_hand_ins(arguments.paths, course), course, chapters, arguments.workers)
     write_csv(out, *full_report(grades, chapters))
     print_table(*short_report(grades, chapters), right=["Met"])
     counts = Counter(grade.status for grade in grades).most_common()

@@ -1,1 +1,13 @@
-"""What each chapter asks."""
+"""What each of our chapters asks: a TITLE, a QUESTION, and challenges with their answers."""
+
+ORDER = (
+    "lesson",
+    "own-digit",
+    "inside",
+    "choose-the-lie",
+    "no-gradient",
+    "false-security",
+    "proof",
+    "own-network",
+    "hand-in",
+)

@@ -1,62 +1,79 @@
-"""The four challenges of the first lesson."""
+from fooled.core.challenges import Answer, Trial, challenge
+from fooled.core.challenges.evidence import TOLERANCE
+from fooled.course.conditions import (
+    ATTACKS,
+    DIGITS,
+    confident,
+    flips,
+    gap_exceeds,
+    on_network,
+    stops,
+)
 
-from fooled.core.challenges.challenge import challenge
-from fooled.core.challenges.evidence import TOLERANCE, Trial
+TITLE = "Fool a network"
+QUESTION = "Why does one step do so much more harm than noise of the same size?"
 
 
 @challenge(
-    "lesson/flip",
+    "flip",
     "Flip a sure answer",
     task="Find a digit that is read rightly with more than 99% confidence, and change the "
     "answer with a largest pixel change of at most 0.1.",
     hint="Noise will not do it. Follow the gradient, and raise epsilon until the answer flips.",
+    answer=Answer(epsilon=stops(0.005, 0.1), digit=DIGITS, attack=["fgsm", "pgd"]),
+    automatic=True,
 )
-def flip(trial: Trial) -> bool:
-    result = trial.run(trial.setting("attack"))
-    small = trial.change(result.images[0]).max() <= 0.1 + TOLERANCE
-    return bool(trial.chances[trial.label] > 0.99 and result.fooled[0] and small)
+def flip(trial: Trial) -> None:
+    confident(trial)
+    flips(trial, ATTACKS[trial.setting("attack")], trial.answer(trial.attacked))
+    largest = trial.change(trial.attacked).max()
+    finding = f"The largest pixel change is {largest:.5g}"
+    trial.expect(largest <= 0.1 + TOLERANCE, finding, "at most 0.1")
 
 
 @challenge(
-    "lesson/direction",
+    "direction",
     "Direction beats size",
     task="On the standard network, find an epsilon at which noise leaves more than 95% of the "
     "curves’ digits right and one step leaves fewer than 60%.",
     hint="Watch the standard network's column in the table under the curves.",
+    answer=Answer(attack=["noise"], epsilon=stops(0.005, 0.3)),
     on_digit=False,
+    compares=("noise", "fgsm"),
 )
-def direction(trial: Trial) -> bool:
-    return (
-        trial.on("standard")
-        and trial.accuracy("standard", "noise") > 95
-        and trial.accuracy("standard", "fgsm") < 60
-    )
+def direction(trial: Trial) -> None:
+    on_network(trial, "standard")
+    noise, step = trial.accuracy("standard", "noise"), trial.accuracy("standard", "fgsm")
+    trial.expect(noise > 95, f"Noise leaves {noise:g}%", "more than 95%")
+    trial.expect(step < 60, f"One step leaves {step:g}%", "less than 60%")
 
 
 @challenge(
-    "lesson/defence",
+    "defence",
     "See the defence work",
     task="On the adversarial network, find an epsilon at which it leads the standard one by more "
     "than 60 points under one step.",
     hint="Look for the widest gap between the two dashed curves.",
+    answer=Answer(network=["adversarial"], epsilon=stops(0.005, 0.3)),
     on_digit=False,
 )
-def defence(trial: Trial) -> bool:
-    lead = trial.accuracy("adversarial", "fgsm") - trial.accuracy("standard", "fgsm")
-    return trial.on("adversarial") and lead > 60
+def defence(trial: Trial) -> None:
+    on_network(trial, "adversarial")
+    defended = "Under one step the adversarial network keeps", trial.accuracy("adversarial", "fgsm")
+    gap_exceeds(trial, 60, defended, ("the standard one", trial.accuracy("standard", "fgsm")))
 
 
 @challenge(
-    "lesson/steps",
+    "steps",
     "Catch one step flattering",
     task="On the adversarial network, find an epsilon at which ten steps leave more than 10 "
     "points less accuracy than one step.",
     hint="Go well beyond 0.1, the budget that this network was trained for.",
+    answer=Answer(network=["adversarial"], attack=["pgd"], epsilon=stops(0.005, 0.3)),
     on_digit=False,
+    compares=("fgsm", "pgd"),
 )
-def steps(trial: Trial) -> bool:
-    gap = trial.accuracy("adversarial", "fgsm") - trial.accuracy("adversarial", "pgd")
-    return trial.on("adversarial") and gap > 10
-
-
-CHALLENGES = (flip, direction, defence, steps)
+def steps(trial: Trial) -> None:
+    on_network(trial, "adversarial")
+    one, ten = trial.accuracy("adversarial", "fgsm"), trial.accuracy("adversarial", "pgd")
+    gap_exceeds(trial, 10, ("One step leaves", one), ("ten steps leave", ten))

@@ -1,24 +1,27 @@
 """Judging every piece of evidence in a class's hand-ins."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+import os
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import batched, chain
+from pathlib import Path
 
-from fooled.batch.jobs import parallel_map
-from fooled.core.inputs import chunks
-from fooled.course import CHALLENGES, CHAPTER_TITLES
-from fooled.course.chapters.personal import personal
-from fooled.course.grading.collecting import Submission
-from fooled.course.grading.overlaps import contents, first_copies, overlap_notes
-from fooled.course.grading.together import Case, judge_together
-from fooled.course.handin import (
-    HandIn,
-    Judgement,
-    Status,
-    current_networks,
-)
+from fooled.core.challenges import require
+from fooled.course.grading.collecting import Reader, Submission, collect
+from fooled.course.grading.overlaps import contents, overlap_notes
+from fooled.course.handin import MOST_BYTES, HandIn, Judgement, Record, Status, is_current
+from fooled.course.handin.file import ForeignFileError, read_hand_in
+from fooled.course.handin.judging import judge_record
+from fooled.course.handin.record import NewerFormatError
+from fooled.course.loading import Course, load_course
+from fooled.course.outline import Outline
 
-CHUNK = 400
+# Judging this many takes about as long as starting a process.
+CASES_PER_TASK = 400
+PROBLEMS = {ForeignFileError: "foreign", NewerFormatError: "newer format"}
+
+# A challenge's key, the evidence, and the student's name if the rule reads it.
+Case = tuple[str, Record, str]
 
 
 @dataclass
@@ -36,50 +39,60 @@ class Grade:
         return sum(judgement.status == status for judgement in (self.judgements or {}).values())
 
 
-def check_chapters(chapters: Iterable[str] | None) -> list[str]:
-    """The chapters that count, in the lab's order. By default, all."""
-    chosen = list(CHAPTER_TITLES if chapters is None else chapters)
-    unknown = [chapter for chapter in chosen if chapter not in CHAPTER_TITLES]
-    if unknown or not chosen:
-        problem = f"There is no chapter {unknown[0]!r}" if unknown else "No chapter is chosen"
-        raise ValueError(f"{problem}. Choose from: {', '.join(CHAPTER_TITLES)}.")
-    return [chapter for chapter in CHAPTER_TITLES if chapter in chosen]
+def counted_chapters(course: Course, keys: Sequence[str] | None = None) -> list[Outline]:
+    """The chapters with those keys, in the course's order. By default, all that ask something."""
+    asking = {key: c for key, c in course.chapters.items() if c.challenges or c.question}
+    choices = f"Choose from: {', '.join(asking)}."
+    require(keys is None or keys, f"No chapter is chosen. {choices}")
+    for key in keys or ():
+        require(key in course.chapters, f"There is no chapter {key!r}. {choices}")
+    return [chapter for key, chapter in asking.items() if keys is None or key in keys]
+
+
+def collect_hand_ins(paths: Iterable[str | os.PathLike[str]], course: Course) -> list[Submission]:
+    def read(file: str, content: bytes) -> Submission:
+        try:
+            return Submission(file, read_hand_in(content, course))
+        except ValueError as error:
+            return Submission(file, None, PROBLEMS.get(type(error), "damaged"), str(error))
+
+    return collect(paths, Reader(read, MOST_BYTES))
 
 
 def grade(
     submissions: Sequence[Submission],
-    chapters: Iterable[str] | None = None,
+    course: Course,
+    chapters: Sequence[Outline],
     workers: int | None = None,
 ) -> list[Grade]:
     """One grade for each submission, in the same order."""
-    chapters = check_chapters(chapters)
-    files = [submission.file for submission in submissions]
-    hand_ins = {row: s.hand_in for row, s in enumerate(submissions) if s.hand_in is not None}
-    first = first_copies(hand_ins)
-    originals = {row: hand_in for row, hand_in in hand_ins.items() if first[row] == row}
-    judgements = _judge_all(originals, chapters, workers)
+    hand_ins: dict[int, HandIn] = {row: s.work for row, s in enumerate(submissions) if s.work}
+    # Students often settle on the same settings. Those are judged once.
+    cases: dict[Hashable, Case] = {}
+    asked: dict[int, dict[str, Hashable]] = {row: {} for row in hand_ins}
+    for challenge in (challenge for chapter in chapters for challenge in chapter.challenges):
+        for row, hand_in in hand_ins.items():
+            if record := hand_in.records.get(key := challenge.key):
+                student = hand_in.name if challenge.on_name else ""
+                asked[row][key] = key, contents(record), student
+                cases[asked[row][key]] = key, record, student
+    judged = dict(zip(cases, _judge_all([*cases.values()], course, workers), strict=True))
 
-    grades = []
-    for row, submission in enumerate(submissions):
-        if row in originals:
-            grades.append(_graded(files[row], originals[row], judgements[row], chapters))
-        elif row in hand_ins:
-            reason = f"It is the same hand-in as {files[first[row]]}."
-            grades.append(Grade(files[row], "duplicate", hand_ins[row].name, notes=[reason]))
-        else:
-            grades.append(Grade(files[row], submission.problem, notes=[submission.reason]))
-    for row, note in overlap_notes(originals, first, files):
+    grades = [Grade(s.file, s.problem, notes=[s.reason]) for s in submissions]
+    ignored = course.chapters.keys() - {chapter.key for chapter in chapters}
+    for row, hand_in in hand_ins.items():
+        judgements = {key: judged[case] for key, case in asked[row].items()}
+        grades[row] = _graded(submissions[row].file, hand_in, judgements, course, ignored)
+    for row, note in overlap_notes(hand_ins, [s.file for s in submissions], course):
         grades[row].notes.append(note)
     return grades
 
 
 def _graded(
-    file: str, hand_in: HandIn, judgements: dict[str, Judgement], chapters: Collection[str]
+    file: str, hand_in: HandIn, judgements: dict[str, Judgement], course: Course, ignored: set[str]
 ) -> Grade:
-    explanations = {c: text for c, text in hand_in.explanations.items() if c in chapters}
-    result = Grade(file, "graded", hand_in.name, judgements, explanations)
-    networks = current_networks()
-    if foreign := sum(hand_in.records[key].networks != networks for key in judgements):
+    result = Grade(file, "graded", hand_in.name, judgements, hand_in.explanations)
+    if foreign := sum(not is_current(hand_in.records[key], course.material) for key in judgements):
         unjudged = result.count(Status.OTHER_NETWORKS)
         result.status = "other networks" if unjudged else "graded"
         result.notes.append(
@@ -88,34 +101,22 @@ def _graded(
         )
     problems = {key: j.reason for key, j in judgements.items() if j.status == Status.NOT_MET}
     for key, reason in (problems | hand_in.unreadable).items():
-        chapter = key.partition("/")[0]
-        if chapter in chapters or chapter not in CHAPTER_TITLES:
+        if key.partition("/")[0] not in ignored:
             result.notes.append(f"{key[:50]}: {reason}")
     return result
 
 
-def _judge_all(
-    hand_ins: dict[int, HandIn], chapters: Collection[str], workers: int | None
-) -> dict[int, dict[str, Judgement]]:
-    """Students often settle on the same settings. Those are judged once."""
-    numbers: dict[Hashable, int] = {}
-    cases: list[Case] = []
-    asked: dict[int, dict[str, int]] = {row: {} for row in hand_ins}
-    for key, challenge in CHALLENGES.items():
-        for row, hand_in in hand_ins.items():
-            if challenge.chapter in chapters and (record := hand_in.records.get(key)):
-                student = hand_in.name if challenge is personal else ""
-                asked[row][key] = numbers.setdefault((key, contents(record), student), len(cases))
-                if asked[row][key] == len(cases):
-                    cases.append(Case(key, record, student))
-    order = sorted(range(len(cases)), key=lambda number: _likeness(cases[number]))
-    tasks = (([cases[number] for number in order[part]],) for part in chunks(len(order), CHUNK))
-    parts = parallel_map(judge_together, tasks, workers=workers)
-    judged = dict(zip(order, chain.from_iterable(parts), strict=True))
-    return {row: {key: judged[case] for key, case in keys.items()} for row, keys in asked.items()}
+def _judge_all(cases: list[Case], course: Course, workers: int | None) -> Iterable[Judgement]:
+    from joblib import Parallel, cpu_count, delayed
+
+    require(workers is None or workers > 0, f"A job needs at least one worker, not {workers}.")
+    tasks = [delayed(_judge)(part, course.folder) for part in batched(cases, CASES_PER_TASK)]
+    return chain.from_iterable(Parallel(min(workers or cpu_count(), len(tasks)) or 1)(tasks))
 
 
-def _likeness(case: Case) -> str:
-    """Sorts side by side the cases that can share a batch, or a point of a curve."""
-    evidence, chapter = case.record.evidence, CHALLENGES[case.key].chapter
-    return f"{chapter} {evidence.epsilon} {evidence.network} {evidence.steps} {evidence.step_share}"
+def _judge(cases: Sequence[Case], folder: Path | None) -> list[Judgement]:
+    course = load_course(folder)
+    return [
+        judge_record(course.challenges[key], record, course.material, student)
+        for key, record, student in cases
+    ]

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from fooled.course import CHALLENGES
-from fooled.course.chapters.personal import plain_name
+from fooled.course.chapters.hand_in import plain_name
 from fooled.course.handin import HandIn, Record
 from fooled.course.handin.record import PICTURES
+from fooled.course.loading import Course
 
 # Below these, honest students agree by chance.
 LEAST_DIGIT_ANSWERS = 6
@@ -14,36 +14,21 @@ LEAST_CHARACTERS = 80
 
 
 def contents(record: Record) -> Hashable:
-    """Equal for records that say the same. The types tell 1 from True, as the rules do."""
-    settings = dict(vars(record.evidence))
-    for name in PICTURES:
-        if settings[name] is not None:
-            settings[name] = settings[name].tobytes()
-    return *settings.values(), *map(type, settings.values()), frozenset(record.networks.items())
-
-
-def first_copies(hand_ins: dict[int, HandIn]) -> dict[int, int]:
-    """For each row, the first row with the same hand-in, however the two files were saved."""
-    seen: dict[Hashable, int] = {}
-    return {row: seen.setdefault(_whole(hand_in), row) for row, hand_in in hand_ins.items()}
+    """Equal for records that say the same. `repr` tells 1 from True, as the rules do."""
+    values = vars(record.evidence).items()
+    plain = (v.tobytes() if name in PICTURES and v is not None else repr(v) for name, v in values)
+    return *plain, frozenset(record.networks.items())
 
 
 def overlap_notes(
-    originals: dict[int, HandIn], first: dict[int, int], files: Sequence[str]
+    hand_ins: dict[int, HandIn], files: Sequence[str], course: Course
 ) -> Iterator[tuple[int, str]]:
     """Rows and their notes. Which of two files came first is unknown, so both get one."""
-    copies = defaultdict(list)
-    for row, original in first.items():
-        if row != original:
-            copies[original].append(row)
-    for row, rows in copies.items():
-        yield row, f"Also handed in as {_naming(files[rows[0]], len(rows))}."
-
     # For each trait, the first row that has it under each name.
     holders: dict[Hashable, dict[str, int]] = defaultdict(dict)
     namesakes = defaultdict(list)
-    traits = {row: list(_traits(hand_in)) for row, hand_in in originals.items()}
-    names = {row: plain_name(hand_in.name) for row, hand_in in originals.items()}
+    traits = {row: list(_traits(hand_in, course)) for row, hand_in in hand_ins.items()}
+    names = {row: plain_name(hand_in.name) for row, hand_in in hand_ins.items()}
     for row, name in names.items():
         namesakes[name].append(row)
         for trait in traits[row]:
@@ -66,18 +51,12 @@ def _naming(file: str, count: int) -> str:
     return file if count == 1 else f"{file} and {count - 1:,} more"
 
 
-def _whole(hand_in: HandIn) -> Hashable:
-    records = frozenset((key, contents(record)) for key, record in hand_in.records.items())
-    texts = frozenset(hand_in.explanations.items()), frozenset(hand_in.unreadable.items())
-    return hand_in.name, records, texts
-
-
-def _traits(hand_in: HandIn) -> Iterator[tuple[str, Hashable]]:
+def _traits(hand_in: HandIn, course: Course) -> Iterator[tuple[str, Hashable]]:
     """What two students who work alone are unlikely to share."""
     answers = frozenset(
         (key, contents(record))
         for key, record in hand_in.records.items()
-        if CHALLENGES[key].on_digit and CHALLENGES[key].chapter != "hand-in"
+        if course.challenges[key].on_digit and not course.challenges[key].on_name
     )
     if len(answers) >= LEAST_DIGIT_ANSWERS:
         yield "answers", answers

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from fooled.course import CHAPTER_TITLES, challenges_of
-from fooled.course.chapters.personal import plain_name
+from fooled.course.chapters.hand_in import plain_name
 from fooled.course.grading.marking import Grade
 from fooled.course.handin import Status
+from fooled.course.outline import Outline
 
 Table = tuple[list[str], list[list[object]]]
 
@@ -13,7 +13,7 @@ Table = tuple[list[str], list[list[object]]]
 MARKS = {Status.MET: 1, Status.NOT_MET: 0, Status.OTHER_NETWORKS: "other networks"}
 
 
-def short_report(grades: Sequence[Grade], chapters: Sequence[str]) -> Table:
+def short_report(grades: Sequence[Grade], chapters: Sequence[Outline]) -> Table:
     total = len(_keys(chapters))
     rows: list[list[object]] = []
     for grade in _in_order(grades):
@@ -24,15 +24,15 @@ def short_report(grades: Sequence[Grade], chapters: Sequence[str]) -> Table:
     return ["Name", "Met", "Status", "File and notes"], rows
 
 
-def full_report(grades: Sequence[Grade], chapters: Sequence[str]) -> Table:
-    keys = _keys(chapters)
+def full_report(grades: Sequence[Grade], chapters: Sequence[Outline]) -> Table:
+    keys, asking = _keys(chapters), [chapter for chapter in chapters if chapter.question]
     marks = ["Met", "Not judged", "Out of", "Explained", *keys]
-    marks += [f"Explanation: {CHAPTER_TITLES[chapter]}" for chapter in chapters]
+    marks += [f"Explanation: {chapter.title}" for chapter in asking]
     rows: list[list[object]] = []
     for grade in _in_order(grades):
         cells: list[object] = [None] * len(marks)
         if (judged := grade.judgements) is not None:
-            texts = [grade.explanations.get(chapter, "").strip() for chapter in chapters]
+            texts = [grade.explanations.get(chapter.key, "").strip() for chapter in asking]
             cells = [grade.count(Status.MET), grade.count(Status.OTHER_NETWORKS), len(keys)]
             cells += [sum(map(bool, texts))]
             cells += [MARKS[judged[key].status] if key in judged else 0 for key in keys]
@@ -41,8 +41,8 @@ def full_report(grades: Sequence[Grade], chapters: Sequence[str]) -> Table:
     return ["Name", "File", "Status", "Notes", *marks], rows
 
 
-def _keys(chapters: Sequence[str]) -> list[str]:
-    return [challenge.key for chapter in chapters for challenge in challenges_of(chapter)]
+def _keys(chapters: Sequence[Outline]) -> list[str]:
+    return [challenge.key for chapter in chapters for challenge in chapter.challenges]
 
 
 def _in_order(grades: Sequence[Grade]) -> list[Grade]:

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
-from fooled.course import CHALLENGES, CHAPTER_TITLES
+from fooled.core.challenges import require
 from fooled.course.handin.judging import current_networks
 from fooled.course.handin.record import (
     VERSION,
@@ -15,6 +15,7 @@ from fooled.course.handin.record import (
     pack_evidence,
     unpack_record,
 )
+from fooled.course.loading import Course, load_course
 
 FORMAT = "fooled hand-in"
 MOST_BYTES = 1_000_000
@@ -36,6 +37,8 @@ class HandIn:
     records: dict[str, Record] = field(default_factory=dict)
     explanations: dict[str, str] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
+    # The key of the course that a file names.
+    course: str = ""
 
 
 def file_name(name: str) -> str:
@@ -44,9 +47,9 @@ def file_name(name: str) -> str:
     return "-".join(["fooled", *"".join(letters).split()]) + ".json"
 
 
-def write_hand_in(hand_in: HandIn) -> bytes:
+def write_hand_in(hand_in: HandIn, course: Course | None = None) -> bytes:
     """Raises ValueError if the name is missing, or it or an explanation is too long."""
-    networks = current_networks()
+    course, networks = course or load_course(), current_networks()
     challenges = {
         key: pack_evidence(record.evidence)
         | ({} if record.networks == networks else {"networks": record.networks})
@@ -55,6 +58,7 @@ def write_hand_in(hand_in: HandIn) -> bytes:
     stored = {
         "format": FORMAT,
         "version": VERSION,
+        **({"course": course.key} if course.key else {}),
         "networks": networks,
         "name": _check_name(hand_in.name),
         "explanations": {
@@ -68,23 +72,21 @@ def write_hand_in(hand_in: HandIn) -> bytes:
     return f"{json.dumps(stored, indent=1)}\n".encode("ascii")
 
 
-def read_hand_in(content: bytes) -> HandIn:
+def read_hand_in(content: bytes, course: Course | None = None) -> HandIn:
     """Raises ValueError naming the cause. A damaged record or explanation spoils only itself."""
-    stored = _parse(content)
+    course, stored = course or load_course(), _parse(content)
     check_version(stored.get("version"), "hand-in")
     networks = check_networks(stored.get("networks"), "hand-in")
-    hand_in = HandIn(_check_name(stored.get("name")))
+    hand_in = HandIn(_check_name(stored.get("name")), course=str(stored.get("course", "")))
     for key, value in _section(stored, "challenges").items():
         try:
-            if key not in CHALLENGES:
-                raise ValueError("This release has no such challenge.")
+            require(key in course.challenges, "This course has no such challenge.")
             hand_in.records[key] = unpack_record(value, networks)
         except ValueError as error:
             hand_in.unreadable[key] = str(error)
     for chapter, text in _section(stored, "explanations").items():
         try:
-            if chapter not in CHAPTER_TITLES:
-                raise ValueError("This release has no such chapter.")
+            require(chapter in course.chapters, "This course has no such chapter.")
             hand_in.explanations[chapter] = _check_explanation(text)
         except ValueError as error:
             hand_in.unreadable[chapter] = str(error)
@@ -98,9 +100,9 @@ def _parse(content: bytes) -> dict[str, Any]:
         raise ForeignFileError(f"The file is over {MOST_BYTES:,} bytes, too large for a hand-in.")
     try:
         stored = json.loads(content)
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError):
         if FORMAT.encode() in content:
-            raise ValueError(f"The hand-in is damaged or cut short ({error}).") from None
+            raise ValueError("The hand-in is damaged or cut short.") from None
         stored = None
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise ForeignFileError("The file is not a hand-in from Fooled.")

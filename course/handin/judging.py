@@ -6,8 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fooled.artifacts.material import load_material
-from fooled.core.challenges import Material
-from fooled.course import CHALLENGES
+from fooled.core.challenges import Challenge, Evidence, Material
 from fooled.course.handin.record import Record
 
 
@@ -19,26 +18,28 @@ class Status(StrEnum):
 
 class Judgement(NamedTuple):
     status: Status
-    reason: str
+    reason: str = ""
 
 
-MET = Judgement(Status.MET, "The evidence meets the challenge.")
+def make_record(challenge: Challenge, evidence: Evidence, material: Material) -> Record:
+    """What to store of the evidence that has just met a challenge."""
+    return Record(challenge.essentials(evidence), fingerprints(material))
 
 
-def judge_record(key: str, record: Record, material: Material, student: str = "") -> Judgement:
-    """Whether the record meets challenge `key`. Malformed evidence gets a reason, not an error."""
-    try:
-        if key not in CHALLENGES:
-            raise ValueError("This release has no such challenge.")
-        if CHALLENGES[key].met_by(record.evidence, material, student):
-            return MET
-        reason = "The evidence does not meet the challenge."
-    except ValueError as error:
-        reason = str(error)
-    if record.networks != fingerprints(material):
-        reason = "It was made on other networks, and cannot be judged on these."
-        return Judgement(Status.OTHER_NETWORKS, reason)
-    return Judgement(Status.NOT_MET, reason)
+def is_current(record: Record, material: Material) -> bool:
+    """Whether the record was made on these networks."""
+    return record.networks == fingerprints(material)
+
+
+def judge_record(
+    challenge: Challenge, record: Record, material: Material, student: str = ""
+) -> Judgement:
+    if (missing := challenge.missing(record.evidence, material, student)) is None:
+        return Judgement(Status.MET)
+    if is_current(record, material):
+        return Judgement(Status.NOT_MET, missing)
+    reason = "It was made on other networks, and cannot be judged on these."
+    return Judgement(Status.OTHER_NETWORKS, reason)
 
 
 def current_networks() -> dict[str, str]:

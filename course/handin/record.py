@@ -2,22 +2,23 @@
 
 import base64
 import json
+import math
 import zlib
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
-from fooled.core.challenges import Evidence
+from fooled.artifacts.material import load_material
+from fooled.core.challenges import Evidence, require
 from fooled.core.challenges.evidence import WHOLE_RANGES
 from fooled.core.network import Floats
 
 # Raise this when a change would make an older release misread a record or a hand-in.
 VERSION = 1
 
-SETTINGS = tuple(field.name for field in fields(Evidence))
+FIELDS = tuple(field.name for field in fields(Evidence) if field.name != "settings")
 PICTURES = ("drawing", "image")
-PIXELS = 784
 PIXEL = np.dtype("<f4")
 
 
@@ -68,29 +69,37 @@ def check_networks(networks: object, what: str) -> dict[str, str]:
 
 
 def pack_evidence(evidence: Evidence) -> dict[str, Any]:
-    return {
+    stored = {
         name: _pack_picture(value) if name in PICTURES else np.asarray(value).item()
-        for name in SETTINGS
+        for name in FIELDS
         if (value := getattr(evidence, name)) is not None
     }
+    own = {name: np.asarray(value).item() for name, value in evidence.settings.items()}
+    return stored | ({"settings": own} if own else {})
 
 
-def unpack_record(stored: object, networks: dict[str, str] | None = None) -> Record:
+def unpack_record(stored: Any, networks: dict[str, str] | None = None) -> Record:
     """Checks the form alone: what values a setting may have is for the challenges to say."""
-    if not isinstance(stored, dict):
-        raise ValueError("The record holds no evidence.")
-    settings = {name: stored[name] for name in SETTINGS if stored.get(name) is not None}
+    require(isinstance(stored, dict), "The record holds no evidence.")
+    values = {name: _unpack(stored[name], name) for name in FIELDS if stored.get(name) is not None}
     for name in ("network", "epsilon"):
-        if name not in settings:
-            raise ValueError(f"The evidence has no {name}.")
-    for name, value in settings.items():
-        if name in PICTURES:
-            settings[name] = _unpack_picture(value, name)
-        elif not isinstance(value, str | int | float):
-            raise ValueError(f"The evidence's {name} is neither a number nor a word.")
-        elif name in WHOLE_RANGES:
-            settings[name] = _whole(value)
-    return Record(Evidence(**settings), check_networks(stored.get("networks", networks), "record"))
+        require(name in values, f"The evidence has no {name}.")
+    own = stored.get("settings", {})
+    plain = isinstance(own, dict) and all(map(_is_plain, own.values()))
+    require(plain, "The evidence's settings are not all numbers and words.")
+    networks = check_networks(stored.get("networks", networks), "record")
+    return Record(Evidence(**values, settings=own), networks)
+
+
+def _unpack(value: object, name: str) -> Any:
+    if name in PICTURES:
+        return _unpack_picture(value, name)
+    require(_is_plain(value), f"The evidence's {name} is neither a number nor a word.")
+    return _whole(value) if name in WHOLE_RANGES else value
+
+
+def _is_plain(value: object) -> bool:
+    return isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
 
 
 def _whole(value: object) -> object:
@@ -104,7 +113,7 @@ def _pack_picture(pixels: Floats) -> str:
 
 
 def _unpack_picture(text: Any, name: str) -> Floats:
-    size, stream = PIXELS * PIXEL.itemsize, zlib.decompressobj()
+    size, stream = load_material().images[0].size * PIXEL.itemsize, zlib.decompressobj()
     try:
         content = stream.decompress(base64.b64decode(text), size + 1)
     except (ValueError, TypeError, zlib.error):

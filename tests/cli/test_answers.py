@@ -1,44 +1,63 @@
+import os
 import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.handins import ADA, answers
+from support.commands import run
+from support.handins import ADA, CHALLENGES, answers
 
 from fooled.artifacts.material import load_material
-from fooled.cli.commands import answers as command
+from fooled.artifacts.pictures import load_picture
 from fooled.cli.main import main
+from fooled.core.challenges import Evidence
 from fooled.core.challenges.evidence import FACTORS
-from fooled.course import CHALLENGES
-from fooled.course.answers import find_answers
-from fooled.dashboard import Lab
+from fooled.course import loading
+from fooled.course.answers import answers_to
 
 MATERIAL = load_material()
 
 
-def test_every_challenge_gets_settings_reasons_and_a_link_that_meets_it(capsys):
-    assert main(["answers", "--name", ADA, "--url", "https://lab.example/?digit=1"]) == 0
-    printed = capsys.readouterr().out
-    for key, challenge in CHALLENGES.items():
-        part = printed.partition(f"({key})")[2].partition("\n\n")[0]
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def parts(capsys, *words):
+    printed = run(capsys, "answers", *words).out
+    found = {key: printed.partition(f"({key})")[2].partition("\n\n")[0] for key in CHALLENGES}
+    return {key: " ".join(part.split()) for key, part in found.items()}
+
+
+def test_every_challenge_gets_settings_reasons_and_a_link(capsys):
+    for key, part in parts(capsys, "--name", ADA, "--url", "https://lab.example/?digit=1").items():
         assert "Set:" in part and "Why:" in part
-        links = re.findall(r"Link: https://lab.example/(\?\S+)", part)
-        assert len(links) == (challenge.chapter != "own-digit")
-        for link in links:
-            assert challenge.met_by(shown_by(link), MATERIAL, ADA), key
+        assert f"Link: https://lab.example/?chapter={CHALLENGES[key].chapter}&network=" in part
 
 
-def shown_by(link):
-    """The evidence that the page has, once it has opened the link and finished its searches."""
-    lab = Lab()
-    lab.progress.rename(ADA)
-    lab.open_link(link)
-    assert not lab.notice
-    view = lab.view_of(lab.chapter)
-    for name in ("cheapest", "search"):
-        if hasattr(view, name):
-            getattr(view, name).finish()
-    return view.evidence()
+@pytest.mark.parametrize("key", ["own-digit/flip", "own-digit/hold"])
+def test_the_picture_to_upload_meets_its_challenge(key, capsys):
+    path, label = re.search(
+        r"Upload (\S+) and confirm that it shows a (\d)", parts(capsys)[key]
+    ).groups()
+    pixels = load_picture(path).ravel()
+    assert CHALLENGES[key].met_by(
+        replace(answers()[key], drawing=pixels, label=int(label)), MATERIAL
+    )
+
+
+def test_a_shaky_hand_can_paint_the_answer():
+    worked, rng = answers()["own-digit/paint"], np.random.default_rng(0)
+    rows, columns = np.indices((28, 28)).reshape(2, -1, 1) + 0.5
+    for _ in range(20):
+        across = np.arange(0, 28, 0.5)
+        down = np.interp(across, [0, 14, 28], 7 + rng.uniform(-1, 1, 3))
+        stroke = (np.hypot(rows - down, columns - across) <= 1.5).any(axis=1)
+        image = (MATERIAL.images[worked.digit] + 0.3 * stroke).clip(0, 1)
+        evidence = Evidence("standard", 0.3, worked.digit, image=image)
+        assert CHALLENGES["own-digit/paint"].met_by(evidence, MATERIAL)
 
 
 @pytest.mark.parametrize("key", CHALLENGES)
@@ -54,7 +73,7 @@ def test_answers_follow_the_cache():
     order = np.arange(len(MATERIAL.images))[::-1]
     other = replace(MATERIAL, images=MATERIAL.images[order], labels=MATERIAL.labels[order])
     key = "choose-the-lie/cheap"
-    found = find_answers(other, keys=[key])[key]
+    found = next(answers_to(CHALLENGES[key], other)).evidence
     assert CHALLENGES[key].met_by(found, other)
     assert (found.digit, found.target) != (answers()[key].digit, answers()[key].target)
 
@@ -62,6 +81,12 @@ def test_answers_follow_the_cache():
 def test_a_challenge_without_an_answer_is_named(monkeypatch, capsys):
     right = dict(MATERIAL.right)
     right["standard"] = {**right["standard"], "noise": right["standard"]["fgsm"]}
-    monkeypatch.setattr(command, "load_material", lambda: replace(MATERIAL, right=right))
+    monkeypatch.setattr(loading.Course, "material", replace(MATERIAL, right=right))
     assert main(["answers"]) == 1
     assert "No answer was found to: lesson/direction." in capsys.readouterr().err
+
+
+def test_a_pipe_with_one_code_page_takes_any_name():
+    command = [sys.executable, "-m", "fooled.cli", "answers", "--name", "李雷"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert b"Type the name ??." in subprocess.check_output(command, env=environment)

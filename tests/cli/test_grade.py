@@ -5,10 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.handins import ADA, hand_in
+from support.handins import ADA, CHALLENGES, hand_in
 
 from fooled.cli.main import main
-from fooled.course import CHALLENGES
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +30,7 @@ def test_it_prints_a_table_and_writes_every_mark(capsys):
     assert [rows["ada"][key] for key in CHALLENGES] == ["1"] * total
     assert (rows["ada"]["Met"], rows["ada"]["Explained"]) == (str(total), "1")
     assert rows["ada"]["Explanation: Fool a network"] == 'It "flips",\nat last.'
+    assert "Explanation: Hand in" not in rows["ada"]
     assert (rows["notes"]["Status"], rows["notes"]["Met"]) == ("foreign", "")
     printed = capsys.readouterr().out
     assert ADA in printed and f"{total} of {total}" in printed and "not a hand-in" in printed

@@ -1,28 +1,34 @@
 """Every challenge can be met on the shipped cache, and near misses do not count."""
 
+import re
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support.handins import ADA, answers
+from support.handins import ADA, CHALLENGES, answers
 
 from fooled.artifacts.material import load_material
 from fooled.core import Network, attack, rival_loss, smallest_budget
-from fooled.core.challenges import Evidence
-from fooled.core.challenges.evidence import Trial
+from fooled.core.challenges import Evidence, Trial
 from fooled.core.proofs import proved_radius
-from fooled.course import CHALLENGES, CHAPTER_TITLES, challenges_of
-from fooled.course.chapters.personal import NETWORK, best_known_budget, personal_digit
+from fooled.course import load_course
+from fooled.course.chapters.hand_in import NETWORK, best_known_budget, personal_digit
 
 MATERIAL = load_material()
 ON_DIGIT = [key for key, challenge in CHALLENGES.items() if challenge.on_digit]
 ON_IMAGE = [key for key, challenge in CHALLENGES.items() if challenge.on_image]
 
 
-def met(key, material=MATERIAL, student=ADA, **changes):
-    """Whether the worked answer still counts after these changes."""
-    return CHALLENGES[key].met_by(replace(answers()[key], **changes), material, student)
+def missing(key, material=MATERIAL, student=ADA, **changes):
+    """What the worked answer lacks after these changes."""
+    return CHALLENGES[key].missing(replace(answers()[key], **changes), material, student)
+
+
+def met(*arguments, **changes):
+    reason = missing(*arguments, **changes)
+    assert reason is None or re.fullmatch(r"[A-Z].*\.", reason)
+    assert reason != "These settings do not meet the challenge."
+    return reason is None
 
 
 def trial_of(key):
@@ -35,14 +41,9 @@ def test_each_can_be_met_on_its_essentials_alone(key):
     assert challenge.met_by(challenge.essentials(answers()[key]), MATERIAL, ADA)
 
 
-def test_each_chapter_has_challenges():
-    assert [c for chapter in CHAPTER_TITLES for c in challenges_of(chapter)] == [
-        *CHALLENGES.values()
-    ]
-    assert len(challenges_of("lesson")) == 4
-
-
-@pytest.mark.parametrize("challenge", challenges_of("lesson"), ids=lambda c: c.key)
+@pytest.mark.parametrize(
+    "challenge", load_course().chapters["lesson"].challenges, ids=lambda c: c.key
+)
 def test_the_opening_view_meets_none(challenge):
     assert not challenge.met_by(Evidence("standard", 0.02, digit=0, attack="fgsm"), MATERIAL)
 
@@ -170,17 +171,58 @@ def test_near_misses(key, changes):
     assert not met(key, **changes)
 
 
+def test_a_miss_gives_the_figures():
+    images, labels = MATERIAL.curve_digits
+    kept = (
+        100
+        - 100 * attack(MATERIAL.networks["standard"], images, labels, 0.2, "noise").fooled.mean()
+    )
+    expected = f"Noise leaves {kept:g}%, and the challenge needs more than 95%."
+    assert missing("lesson/direction", epsilon=0.2) == expected
+
+
+@pytest.mark.parametrize(
+    ("key", "changes", "words"),
+    [
+        ("lesson/defence", {"network": "standard"}, "about the adversarial network"),
+        ("lesson/flip", {"network": "own"}, "only on the networks that a grader has"),
+        ("own-digit/flip", {"label": None}, "Say first which digit"),
+        ("own-digit/flip", {"label": 1}, "already reads this 1 as 7"),
+        ("no-gradient/scores", {"image": None}, "search has not finished"),
+        ("hand-in/personal", {"student": " "}, "Type your name"),
+        ("proof/prove", {"epsilon": 0.3}, "do not prove the 0 safe at 0.3 (they reach 0."),
+    ],
+)
+def test_each_way_to_miss_is_named(key, changes, words):
+    assert words in missing(key, **changes)
+
+
+def test_no_setting_slips_past_the_ranges():
+    assert met("inside/crossing", settings={"steps": 10**9})
+
+
+def test_only_a_flip_completes_unasked():
+    for key, challenge in CHALLENGES.items():
+        if challenge.automatic:
+            assert challenge.on_digit and not challenge.compares, key
+    assert CHALLENGES["lesson/flip"].automatic and not CHALLENGES["own-digit/hold"].automatic
+
+
 def test_only_the_very_step_counts():
     assert sum(met("inside/crossing", step=step) for step in range(31)) == 1
 
 
-@pytest.mark.parametrize(("drop", "expected"), [(0.101, True), (0.099, False)])
-def test_an_overshoot_is_more_than_a_tenth(drop, expected):
-    path = np.zeros((2, 10))
-    path[1, 0] = drop
-    assert np.diff(rival_loss(path, 0)) == pytest.approx(-drop)
-    trial = SimpleNamespace(path=path, label=0, setting={"step": 1}.get)
-    assert CHALLENGES["inside/overshoot"].rule(trial) == expected
+def test_an_overshoot_is_more_than_a_tenth():
+    key, falls = "inside/overshoot", []
+    for digit in range(8):
+        trial = Trial(replace(answers()[key], digit=digit), MATERIAL)
+        path = trial.run("pgd", steps=10, step_size=trial.epsilon, path=True).path[:, 0]
+        for step, rise in enumerate(
+            np.diff(rival_loss(trial.network.scores(path), trial.label)), 1
+        ):
+            assert met(key, digit=digit, step=step) == (rise < -0.1)
+            falls.append(-rise)
+    assert any(0 < fall < 0.1 for fall in falls) and any(0.1 < fall < 0.2 for fall in falls)
 
 
 @pytest.mark.parametrize("name", ["cheap", "defended", "pixels"])
@@ -247,8 +289,8 @@ def test_an_image_may_exceed_its_budget_by_rounding_only(key, excess, expected):
     ids=lambda changes: str(changes)[:30],
 )
 def test_malformed_evidence_is_refused_by_name(changes):
-    with pytest.raises(ValueError, match="evidence"):
-        met("lesson/flip", **changes)
+    reason = missing("own-digit/paint" if "image" in changes else "lesson/flip", **changes)
+    assert re.search("The evidence|a grader has|which digit", reason)
 
 
 def test_the_personal_digit_follows_the_name_not_its_spelling():

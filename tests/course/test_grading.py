@@ -1,19 +1,23 @@
+import io
 import os
 import random
+import tarfile
 import tracemalloc
+import unicodedata
 import zipfile
-from dataclasses import replace
+from functools import partial
 
 import pytest
-from support.handins import ADA, answers, hand_in, mutated, zipped
+from support.handins import ADA, CHALLENGES, hand_in, mutated, zipped
 
 from fooled.artifacts.material import load_material
-from fooled.course import CHALLENGES
-from fooled.course.chapters.personal import personal_digit
-from fooled.course.grading import collect, collecting, grade, together
-from fooled.course.grading.together import Case, judge_together
-from fooled.course.handin import Record, Status, current_networks, judge_record
+from fooled.course import load_course
+from fooled.course.chapters.hand_in import personal_digit
+from fooled.course.grading import collect_hand_ins, collecting, counted_chapters, grade
+from fooled.course.handin import Status
 
+COURSE = load_course()
+collect = partial(collect_hand_ins, course=COURSE)
 LESSON = ["lesson/flip", "lesson/direction"]
 
 
@@ -24,7 +28,7 @@ def graded(tmp_path):
     def run(members):
         path = tmp_path / "class.zip"
         path.write_bytes(members if isinstance(members, bytes) else zipped(members))
-        return {row.file: row for row in grade(collect([path]), workers=1)}
+        return {row.file: row for row in grade(collect([path]), COURSE, counted_chapters(COURSE))}
 
     return run
 
@@ -67,12 +71,29 @@ def test_folders_with_loops_pipes_and_broken_links(tmp_path):
     assert [found.problem for found in collect([tmp_path])] == ["", "foreign", "foreign"]
 
 
-def test_a_duplicate_is_counted_once_and_named_on_both_rows(graded):
-    rows = graded({"a": hand_in(), "b": hand_in().replace(b"\n", b"\r\n")})
-    assert statuses(rows) == ["graded", "duplicate"]
-    assert rows["a"].notes == ["Also handed in as b."]
-    assert rows["b"].notes == ["It is the same hand-in as a."]
-    assert rows["b"].judgements is None
+def test_namesakes_with_the_same_answers_both_get_their_marks(graded):
+    rows = graded({"a/work": hand_in(), "b/work": hand_in()})
+    assert [row.count(Status.MET) for row in rows.values()] == [len(CHALLENGES)] * 2
+    assert "b/work" in rows["a/work"].notes[0] and "a/work" in rows["b/work"].notes[0]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_utf8_name_needs_no_flag(graded, form):
+    name = unicodedata.normalize(form, "Zoë 李").encode()
+    content = zipped({"X" * len(name): hand_in()}).replace(b"X" * len(name), name)
+    assert list(graded(content)) == ["Zoë 李"]
+
+
+def test_other_archives_are_to_be_unpacked(graded):
+    members = {"work.7z": b"7z\xbc\xaf\x27\x1c" + bytes(2_000_000), "work.rar": b"Rar!\x1a\x07"}
+    for compression in ("", "gz", "bz2", "xz"):
+        with tarfile.open(fileobj=(buffer := io.BytesIO()), mode=f"w:{compression}") as archive:
+            member = tarfile.TarInfo("work.json")
+            member.size = len(hand_in())
+            archive.addfile(member, io.BytesIO(hand_in()))
+        members[f"work.tar.{compression}"] = buffer.getvalue()
+    for row in graded(members).values():
+        assert row.status == "packed" and "Unpack it" in row.notes[0]
 
 
 def test_resubmissions_and_namesakes_are_all_graded(graded):
@@ -155,22 +176,6 @@ def test_any_damage_to_a_zip_gives_rows_with_reasons(tmp_path):
     for _ in range(1500):
         path.write_bytes(mutated(content, rng))
         for found in collect([path]):
-            assert found.hand_in or found.reason.endswith(".")
+            assert found.work or found.reason.endswith(".")
             seen.add(found.problem)
     assert seen >= {"", "damaged"}
-
-
-def test_judging_together_agrees_with_judging_alone(monkeypatch):
-    rng, cases = random.Random(0), []
-    for key, evidence in answers().items():
-        cases.append(Case(key, Record(evidence, current_networks()), ADA))
-        for _ in range(25):
-            changes = {"digit": rng.randrange(-1, 60), "target": rng.choice([None, *range(10)])}
-            cases.append(Case(key, Record(replace(evidence, **changes), current_networks()), ADA))
-    alone = [judge_record(key, record, load_material(), ADA) for key, record, _ in cases]
-    assert judge_together(cases) == alone
-    assert {judgement.status for judgement in alone} == {Status.MET, Status.NOT_MET}
-
-    # What is met is found so in the batch, without the slow way.
-    monkeypatch.setattr(together, "judge_record", lambda *_: None)
-    assert judge_together(cases) == [j if j.status == Status.MET else None for j in alone]

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.handins import ADA, answers, hand_in, mutated
+from support.handins import ADA, CHALLENGES, answers, hand_in, mutated
 
 from fooled.artifacts.material import load_material
 from fooled.core.challenges import Evidence
-from fooled.course import CHALLENGES, handin
+from fooled.course import handin
 from fooled.course.handin import HandIn, Record, Status, judge_record, read_hand_in
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -21,7 +21,8 @@ OTHERS = dict.fromkeys(MATERIAL.networks, "0" * 12)
 
 
 def statuses(loaded, material=MATERIAL):
-    return {k: judge_record(k, r, material, loaded.name).status for k, r in loaded.records.items()}
+    records = loaded.records.items()
+    return {k: judge_record(CHALLENGES[k], r, material, loaded.name).status for k, r in records}
 
 
 def edited(**changes):
@@ -116,7 +117,7 @@ def test_whole_numbers_may_have_a_point():
         (lambda: b"%PDF-1.7 \xff", "not a hand-in"),
         (lambda: b'{"cells": []}', "not a hand-in"),
         (lambda: b"[" * 500_000, "not a hand-in"),
-        (lambda: hand_in()[:-200], "cut short"),
+        (lambda: hand_in()[:-200], r"damaged or cut short\.$"),
         (lambda: hand_in() + b" " * handin.MOST_BYTES, "too large"),
         (lambda: edited(version=handin.VERSION + 1), "newer format"),
         (lambda: edited(version=True), "format version is not a number"),

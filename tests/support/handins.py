@@ -4,17 +4,18 @@ import io
 import zipfile
 from functools import cache
 
-from fooled.course import CHALLENGES
+from fooled.course import load_course
 from fooled.course.answers import find_answers
 from fooled.course.handin import HandIn, Record, current_networks, write_hand_in
 
 ADA = "Ada Lovelace"
+CHALLENGES = load_course().challenges
 
 
 @cache
 def answers():
     """Ada's answer to every challenge."""
-    return find_answers(student=ADA)
+    return {key: worked.evidence for key, worked in find_answers(student=ADA).items()}
 
 
 def hand_in(name=ADA, keys=CHALLENGES, explanations=None, networks=None):

@@ -1,0 +1,66 @@
+import hashlib
+import unicodedata
+from dataclasses import replace
+
+import numpy as np
+
+from fooled.core.challenges import Answer, Evidence, Material, Trial, challenge, require
+from fooled.course.conditions import epsilon_at_most, image_flips, on_network, stops, with_image
+
+TITLE = "Hand in"
+QUESTION = ""
+
+NETWORK = "adversarial"
+SLACK = 0.005
+
+
+def plain_name(name: str) -> str:
+    """One spelling for a name, whatever its capitals, spacing and way of typing accents."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def personal_digit(name: str, material: Material) -> int:
+    standing = material.right[NETWORK]["attacked"]
+    # Digits that take some finding: they hold at first, and fall before the slider ends.
+    candidates = np.flatnonzero(standing[4] & ~standing[-3])
+    digest = hashlib.sha256(plain_name(name).encode(errors="replace")).digest()
+    return int(candidates[int.from_bytes(digest) % len(candidates)])
+
+
+def best_known_budget(digit: int, material: Material) -> float:
+    """The first stop of the slider at which any of our searches has flipped the digit."""
+    return float(material.epsilons[material.right[NETWORK]["attacked"][:, digit].argmin()])
+
+
+def _on_their_digit(trial: Trial) -> Evidence:
+    theirs = replace(trial.evidence, digit=personal_digit(trial.student, trial.material))
+    return with_image(Trial(theirs, trial.material), trial.setting("method"))
+
+
+@challenge(
+    "personal",
+    "Your own budget",
+    task=f"Flip the digit picked from your name with an epsilon at most {SLACK} above the "
+    "smallest that is known to flip it.",
+    hint="Find any epsilon that flips it, then come down one stop at a time. A stronger attack "
+    "gets further.",
+    answer=Answer(
+        _on_their_digit,
+        network=[NETWORK],
+        method=["fgsm", "pgd", "strongest"],
+        epsilon=sorted(stops(0, 0.3)),
+    ),
+    on_image=True,
+    on_name=True,
+    automatic=True,
+)
+def personal(trial: Trial) -> None:
+    require(plain_name(trial.student), "Type your name first: it picks your digit.")
+    digit = personal_digit(trial.student, trial.material)
+    theirs = trial.evidence.drawing is None and trial.evidence.digit == digit
+    require(theirs, f"This name picks test digit {digit}, and the attack was on another.")
+    on_network(trial, NETWORK)
+    image_flips(trial, "the attack")
+    best = best_known_budget(digit, trial.material)
+    epsilon_at_most(trial, best + SLACK)
+    trial.findings.append(f"The smallest epsilon known to flip it is {best:g}.")

@@ -1,0 +1,76 @@
+"""What one chapter asks, read from our module or from an instructor's Python file."""
+
+import copy
+import re
+import runpy
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from fooled.core.challenges import Challenge, require
+from fooled.core.challenges.evidence import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """`view` is an instructor's `Chapter` class. The views of our chapters are in the dashboard."""
+
+    key: str
+    title: str
+    question: str = ""
+    text: str = ""
+    challenges: tuple[Challenge, ...] = ()
+    view: Any = None
+
+
+def our_outline(key: str) -> Outline:
+    module = import_module(f"fooled.course.chapters.{key.replace('-', '_')}")
+    return Outline(key, module.TITLE, module.QUESTION, challenges=_challenges(key, vars(module)))
+
+
+def read_outline(path: Path) -> Outline:
+    """Runs the file, which its owner has named in their course."""
+    require(re.fullmatch(r"[\w-]+", path.stem), f"Name {path.name} with letters, digits, - and _.")
+    module = f"fooled_chapter_{path.stem}"
+    names = runpy.run_path(str(path), run_name=module)
+    # Known by their looks, because this folder does not import the dashboard.
+    views = [
+        value
+        for value in names.values()
+        if isinstance(value, type) and value.__module__ == module and hasattr(value, "__panel__")
+        if getattr(value, "title", None)
+    ]
+    require(len(views) == 1, f"{path.name} must define one Chapter subclass that has a title.")
+    (view,) = views
+    challenges = _challenges(path.stem, names, own_settings=_checker(view))
+    return Outline(path.stem, view.title, getattr(view, "question", ""), "", challenges, view)
+
+
+def _challenges(chapter: str, names: Mapping[str, Any], **changes: Any) -> tuple[Challenge, ...]:
+    found = [value for value in names.values() if isinstance(value, Challenge)]
+    require(len({c.key for c in found}) == len(found), f"Two challenges of {chapter} share a name.")
+    return tuple(replace(c, key=f"{chapter}/{c.key}", **changes) for c in found)
+
+
+def _checker(view: Any) -> Callable[[Settings], Settings]:
+    """Holds a student's settings to the bounds of the parameters that the class declares."""
+    import param
+
+    declared = view.param.objects(instance=False).items()
+    own = {name: copy.copy(p) for name, p in declared if p.owner.__module__ == view.__module__}
+    model = type(view.__name__, (param.Parameterized,), own)
+
+    def check(settings: Settings) -> Settings:
+        chosen = {name: value for name, value in settings.items() if name in own}
+        for name, value in chosen.items():
+            try:
+                model(**{name: value})
+            except (ValueError, TypeError):
+                raise ValueError(
+                    f"The evidence's {name} is not one that the page offers."
+                ) from None
+        return chosen
+
+    return check
