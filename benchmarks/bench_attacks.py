@@ -46,7 +46,7 @@ def one_digit(name: str) -> Row:
             raise AssertionError(f"{peer} reaches another image.")
     seconds = side_by_side(200, **runs)
     fastest = min(PEERS, key=seconds.get)
-    return speedup("ten steps on one digit", seconds["ours"], fastest, seconds[fastest], 4)
+    return speedup("ten steps on one digit", seconds["ours"], fastest, seconds[fastest], 2)
 
 
 def curve(name: str, network: Network, count: int, epsilons: Floats) -> Row:

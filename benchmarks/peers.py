@@ -45,12 +45,12 @@ def by_foolbox(
     labels: Integers,
     attack: foolbox.Attack,
     *,
-    aimed: bool = False,
+    targeted: bool = False,
     batch: int = 500,
 ) -> Run:
-    """Any Foolbox attack. When `aimed`, the labels are the targets. Minimisers ignore epsilon."""
+    """Any Foolbox attack. If `targeted`, the labels are the targets. Minimisers ignore epsilon."""
     wrapped = foolbox.PyTorchModel(model(network), bounds=(0, 1))
-    criterion = foolbox.TargetedMisclassification if aimed else foolbox.Misclassification
+    criterion = foolbox.TargetedMisclassification if targeted else foolbox.Misclassification
 
     def run(x: torch.Tensor, y: torch.Tensor, epsilon: float) -> torch.Tensor:
         if isinstance(attack, foolbox.attacks.base.MinimizationAttack):

@@ -32,23 +32,27 @@ TEN_STEPS = {"rel_stepsize": 0.25, "steps": 10, "random_start": False}
 PGD = {"linf": foolbox.LinfPGD(**TEN_STEPS), "l2": foolbox.L2PGD(**TEN_STEPS)}
 
 
-def succeeded(name: str, images: Floats, aimed: bool = False) -> np.ndarray:
+def succeeded(name: str, images: Floats, targeted: bool = False) -> np.ndarray:
     answers = NETWORKS[name].answers(images)
-    return answers == TARGETS if aimed else answers != LABELS
+    return answers == TARGETS if targeted else answers != LABELS
 
 
-def ours(name: str, epsilon: float, method: str, aimed: bool = False, **options: object) -> Floats:
-    target = TARGETS if aimed else None
+def ours(
+    name: str, epsilon: float, method: str, targeted: bool = False, **options: object
+) -> Floats:
+    target = TARGETS if targeted else None
     return attack(NETWORKS[name], IMAGES, LABELS, epsilon, method, target=target, **options).images
 
 
-def by_foolbox(name: str, peer: foolbox.Attack, epsilon: float = 0, aimed: bool = False) -> Floats:
-    classes = TARGETS if aimed else LABELS
-    return peers.by_foolbox(NETWORKS[name], IMAGES, classes, peer, aimed=aimed)(epsilon)
+def by_foolbox(
+    name: str, peer: foolbox.Attack, epsilon: float = 0, targeted: bool = False
+) -> Floats:
+    classes = TARGETS if targeted else LABELS
+    return peers.by_foolbox(NETWORKS[name], IMAGES, classes, peer, targeted=targeted)(epsilon)
 
 
-def counts(name: str, *results: Floats, aimed: bool = False) -> list[int]:
-    return [succeeded(name, images, aimed).sum() for images in results]
+def counts(name: str, *results: Floats, targeted: bool = False) -> list[int]:
+    return [succeeded(name, images, targeted).sum() for images in results]
 
 
 def noise() -> Table:
@@ -71,12 +75,14 @@ def fgsm() -> Table:
 
 
 def pgd() -> Table:
-    yield "network", "norm", "epsilon", "Fooled", "Foolbox", "Fooled, aimed", "Foolbox, aimed"
+    yield "network", "norm", "epsilon", "Fooled", "Foolbox", "Fooled, targeted", "Foolbox, targeted"
     for name, norm, epsilon in SETTINGS:
         row = []
-        for aimed in (False, True):
-            mine = ours(name, epsilon, "pgd", aimed, norm=norm)
-            row += counts(name, mine, by_foolbox(name, PGD[norm], epsilon, aimed), aimed=aimed)
+        for targeted in (False, True):
+            mine = ours(name, epsilon, "pgd", targeted, norm=norm)
+            row += counts(
+                name, mine, by_foolbox(name, PGD[norm], epsilon, targeted), targeted=targeted
+            )
         yield name, norm, epsilon, *row
 
 
@@ -98,25 +104,25 @@ def beside_autoattack(method: str, only: str | None) -> Table:
         yield name, norm, epsilon, mine.sum(), theirs.sum(), (theirs & ~mine).sum()
 
 
-def sizes(name: str, images: Floats, order: float, aimed: bool = False) -> str:
+def sizes(name: str, images: Floats, order: float, targeted: bool = False) -> str:
     """The median size of the change, in which a failure counts as infinite, and the successes."""
-    found = succeeded(name, images, aimed)
+    found = succeeded(name, images, targeted)
     each = np.where(found, np.linalg.norm(images - IMAGES, order, axis=1), np.inf)
     return f"{np.median(each):.3g} ({found.sum()})"
 
 
 def sparse() -> Table:
-    yield "network", "aimed", "Fooled", "Foolbox FMN"
-    for name, aimed in product(NETWORKS, (False, True)):
+    yield "network", "targeted", "Fooled", "Foolbox FMN"
+    for name, targeted in product(NETWORKS, (False, True)):
         try:
-            images = by_foolbox(name, foolbox.L0FMNAttack(steps=1000), aimed=aimed)
-            theirs = sizes(name, images, 0, aimed)
+            images = by_foolbox(name, foolbox.L0FMNAttack(steps=1000), targeted=targeted)
+            theirs = sizes(name, images, 0, targeted)
         except IndexError:  # It does so when its count of pixels grows past the image's.
             theirs = "raises IndexError"
         yield (
             name,
-            "yes" if aimed else "no",
-            sizes(name, ours(name, 1, "sparse", aimed), 0, aimed),
+            "yes" if targeted else "no",
+            sizes(name, ours(name, 1, "sparse", targeted), 0, targeted),
             theirs,
         )
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fooled.core.attacks.balls import BALLS
-from fooled.core.attacks.basic import STEPS, fgsm, pgd_shares
-from fooled.core.attacks.descent import descend
+from fooled.core.attacks.balls import BALLS, unit_length
 from fooled.core.attacks.job import Job
 from fooled.core.attacks.judge import judge
+from fooled.core.attacks.methods import run_fgsm, step_sizes
+from fooled.core.attacks.pgd import pgd_until_success
 from fooled.core.attacks.run import CHUNK
 from fooled.core.inputs import check_epsilons, chunks
 from fooled.core.network import Flags, Floats, Network
@@ -44,7 +44,7 @@ def still_right(
     job = Job(network, images, labels, method, **options)
     budgets = check_epsilons(epsilons, job.norm)
     right = np.empty((len(budgets), len(job.pixels)), bool)
-    plain = method in ("fgsm", "pgd") and not job.goal.aimed and not job.options.get("restarts")
+    plain = method in ("fgsm", "pgd") and not job.goal.targeted and not job.options.get("restarts")
     for rows in chunks(len(job.pixels), CHUNK):
         if plain:
             right[:, rows] = _survive_steps(job, rows, budgets)
@@ -63,21 +63,20 @@ def _survive_steps(job: Job, rows: slice, epsilons: list[float]) -> Flags:
     """
     network, pixels = _without_ignored_pixels(job.network, job.pixels[rows])
     goal = job.goal[rows]
-    scores, switches = network.forward(pixels)
+    scores, cache = network.forward(pixels)
     standing = np.flatnonzero(~goal.reached(scores))
-    gradient = network.backward(goal.slope(scores), switches)[standing]
+    gradient = network.backward(goal.loss_gradient(scores), cache)[standing]
+    direction = np.sign(gradient) if job.norm == "linf" else unit_length(gradient)
     digits, goal = pixels[standing], goal[standing]
 
-    steps, step_size = job.options.get("steps", STEPS), job.options.get("step_size")
+    schedule = {name: job.options[name] for name in job.options.keys() - {"restarts"}}
     right = np.zeros((len(epsilons), len(pixels)), bool)
     for index, epsilon in enumerate(epsilons):
-        if epsilon == 0:
-            right[index, standing] = True
-            continue
         ball = BALLS[job.norm](digits, epsilon)
-        first, *rest = [1.0] if job.method is fgsm else pgd_shares(epsilon, steps, step_size)
-        points = ball.step(digits, gradient.copy(), first)
-        points = descend(network, ball, goal, points, rest, stop_early=True)
+        one_step = job.method is run_fgsm or epsilon == 0
+        first, *rest = [ball.radius] if one_step else step_sizes(ball, **schedule)
+        points = ball.project(digits + first * direction)
+        points = pgd_until_success(network, ball, goal, points, rest)
         right[index, standing] = ~judge(network, ball, goal, points)[1]
     return right
 
@@ -86,6 +85,7 @@ def _without_ignored_pixels(network: Network, pixels: Floats) -> tuple[Network, 
     """A defence may give half of the pixels no weight. They have no gradient, and never move."""
     (weight, bias), *later = network.layers
     seen = weight.any(axis=0)
-    if seen.all() or not seen.any():
+    # A subclass may compute anything, so it cannot be rebuilt from its layers.
+    if type(network) is not Network or seen.all() or not seen.any():
         return network, pixels
     return Network([(weight[:, seen], bias), *later]), pixels.compress(seen, axis=1)

@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike
 
 from fooled.core.network import Floats, Integers, Network
 
+# How far rounding may carry a pixel out of [0, 1], as when a normalisation is undone.
+ROUNDING = 1e-5
+
 
 def check_digits(network: Network, images: ArrayLike, labels: ArrayLike) -> tuple[Floats, Integers]:
     """The images as float32 rows of pixels, and one label for each."""
@@ -30,11 +33,13 @@ def check_images(network: Network, images: ArrayLike) -> Floats:
         darkest, brightest = array.min(), array.max()
         if math.isnan(darkest):
             raise ValueError("The images hold NaN.")
-        if darkest < 0 or brightest > 1:
+        if darkest < -ROUNDING or brightest > 1 + ROUNDING:
             raise ValueError(
                 f"Pixels must lie in [0, 1], but these run from {darkest:g} to {brightest:g}. "
                 "Divide 8-bit images by 255, and do not normalise them."
             )
+        if darkest < 0 or brightest > 1:
+            array = array.clip(0, 1)
     return np.ascontiguousarray(array, np.float32).reshape(-1, width)
 
 

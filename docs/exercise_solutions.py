@@ -7,10 +7,10 @@ from fooled.core.network import softmax
 
 
 def loss_gradient(network, images, labels):
-    scores, switches = network.forward(images)
+    scores, cache = network.forward(images)
     truth = np.eye(10, dtype=np.float32)[labels]
     slope = softmax(np.where(truth == 1, -np.inf, scores)) - truth
-    return network.backward(slope, switches)
+    return network.backward(slope, cache)
 
 
 def one_step(network, images, labels, epsilon):

@@ -1,5 +1,5 @@
 """Attacks: searches for a small change to a digit that changes the network's answer.
 
-Read in this order: `goal` (what the attacker wants), `balls` (what it may change), `descent`
-(the loop that joins them), then `basic`. `run` is the front door, and `judge` checks every result.
+Start with `fgsm` and `pgd`. `goal` has the loss that they climb, and `balls` the changes that they
+may make. `run` is the front door, and `judge` checks every result.
 """

@@ -28,4 +28,4 @@ def in_form_of(images: ArrayLike, points: Floats) -> Floats:
     points = points.reshape(originals.shape)
     if originals.dtype != np.float64:
         return points
-    return np.where(points == originals.astype(np.float32), originals, points)
+    return np.where(points == originals.astype(np.float32), originals.clip(0, 1), points)

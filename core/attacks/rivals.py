@@ -15,17 +15,17 @@ MOST_RIVALS = 9
 DIGITS_AT_ONCE = 32
 
 
-def run_per_rival(goal: Goal, scores: Floats, aimed_runs: int = 1) -> tuple[Integers, Goal]:
-    """Each run's digit and goal. An aimed goal must beat all rivals at once, so it just repeats."""
-    runs = aimed_runs if goal.aimed else min(scores.shape[1] - 1, MOST_RIVALS)
+def run_per_rival(goal: Goal, scores: Floats, targeted_runs: int = 1) -> tuple[Integers, Goal]:
+    """Each run's digit and goal. A target must beat all rivals at once, so its goal repeats."""
+    runs = targeted_runs if goal.targeted else min(scores.shape[1] - 1, MOST_RIVALS)
     digits = np.repeat(np.arange(len(scores)), runs)
-    if goal.aimed:
+    if goal.targeted:
         return digits, goal[digits]
     rivals = np.argsort(-goal.others(scores), axis=1, kind="stable")[:, :runs]
-    return digits, Goal(goal.classes[digits], goal.count, rivals=rivals.ravel())
+    return digits, Goal(goal.classes[digits], rivals=rivals.ravel())
 
 
-def leaders(costs: Floats, digits: int, places: int) -> Integers:
+def best_runs(costs: Floats, digits: int, keep: int) -> Integers:
     """The rows of each digit's cheapest runs, best first."""
     ranks = costs.reshape(digits, -1).argsort(axis=1, kind="stable")
-    return (ranks[:, :places] + np.arange(digits)[:, None] * ranks.shape[1]).ravel()
+    return (ranks[:, :keep] + np.arange(digits)[:, None] * ranks.shape[1]).ravel()

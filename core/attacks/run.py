@@ -11,15 +11,11 @@ from fooled.core.attacks.balls import BALLS
 from fooled.core.attacks.job import Job
 from fooled.core.attacks.judge import in_form_of, judge
 from fooled.core.attacks.square import QUERIES, search
-from fooled.core.inputs import (
-    check_count,
-    check_epsilon,
-    chunks,
-)
+from fooled.core.inputs import check_count, check_epsilon, chunks
 from fooled.core.network import Flags, Floats, Integers, Network
 
 # Digits at a time: enough to hide Python's overhead, few enough to stay in the cache.
-CHUNK = 512
+CHUNK = 256
 
 
 @dataclass(frozen=True)
@@ -70,24 +66,18 @@ def attack(
     """
     job = Job(network, images, labels, method, **options)
     epsilon = check_epsilon(epsilon, job.norm)
-    count = len(job.pixels)
-    points, answers = np.empty_like(job.pixels), np.empty(count, np.intp)
-    fooled = np.empty(count, bool)
-    path = queries = None
-    for rows in chunks(max(count, 1), CHUNK):
-        attempt, answers[rows], fooled[rows] = job.run(rows, epsilon)
-        points[rows] = attempt.points
-        if attempt.path is not None:
-            if path is None:
-                path = np.empty((len(attempt.path), *points.shape), np.float32)
-            path[:, rows] = attempt.path
-        if attempt.queries is not None:
-            if queries is None:
-                queries = np.empty(count, np.intp)
-            queries[rows] = attempt.queries
-    if path is not None:
-        path = path.reshape(len(path), *np.shape(images))
-    return AttackResult(in_form_of(images, points), answers, fooled, path, queries)
+    points, parts = np.empty_like(job.pixels), []
+    for rows in chunks(max(len(points), 1), CHUNK):
+        (points[rows], path, queries), answers, fooled = job.run(rows, epsilon)
+        parts.append((answers, fooled, path, queries))
+    all_answers, all_fooled, paths, spent = zip(*parts, strict=True)
+    return AttackResult(
+        in_form_of(images, points),
+        np.hstack(all_answers),
+        np.hstack(all_fooled),
+        None if path is None else np.hstack(paths).reshape(len(path), *np.shape(images)),
+        None if queries is None else np.hstack(spent),
+    )
 
 
 def square_steps(
@@ -106,7 +96,7 @@ def square_steps(
     job = Job(network, images, labels, "square", **options)
     ball = BALLS[job.norm](job.pixels, check_epsilon(epsilon, job.norm))
     queries, every = job.options.get("queries", QUERIES), check_count(every, "every", least=1)
-    states = search(network.scores, ball, job.goal, job.seed, queries, every)
+    states = search(network, ball, job.goal, job.seed, queries, every)
     return (
         SquareProgress(
             in_form_of(images, points), *judge(network, ball, job.goal, points), spent, margins

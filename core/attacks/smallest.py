@@ -6,37 +6,31 @@ is an upper bound: a smaller change may exist, and only a proof rules that out.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fooled.core.attacks.balls import BALLS, Ball
-from fooled.core.attacks.blur import Blurred, sways
-from fooled.core.attacks.descent import descend
 from fooled.core.attacks.goal import Goal, check_goal
 from fooled.core.attacks.judge import in_form_of, judge
-from fooled.core.attacks.rivals import DIGITS_AT_ONCE, leaders, run_per_rival
+from fooled.core.attacks.pgd import pgd
+from fooled.core.attacks.rivals import DIGITS_AT_ONCE, best_runs, run_per_rival
+from fooled.core.attacks.smoothing import smoothing
 from fooled.core.inputs import check_digits, check_norm, chunks
 from fooled.core.network import Flags, Floats, Integers, Network
 
-
-class Heat(NamedTuple):
-    # One row per round: the log of the factor by which the radius changes, then the step's length
-    # and the blur as shares of the radius. All three shrink from the first round to the last.
-    rounds: Floats
-    survivors: int  # How many of each digit's runs go on to the next heat.
-
-
-HEATS = (
-    Heat(np.geomspace((1, 1.5, 0.15), (0.06, 0.3, 0.05), 8), survivors=4),
-    Heat(np.geomspace((0.15, 1, 0.5), (0.01, 0.05, 0.02), 8), survivors=2),
-    Heat(np.geomspace((0.04, 0.5, 0.3), (0.001, 0.015, 0.008), 18), survivors=1),
+# Each stage has its rounds, and how many of each digit's runs go on to the next stage. A round has
+# the log of the factor by which the radius changes, then the step size and the smoothing as
+# fractions of the radius. All three shrink from the first round to the last.
+STAGES = (
+    (np.geomspace((1, 1.5, 0.15), (0.06, 0.3, 0.05), 8), 4),
+    (np.geomspace((0.15, 1, 0.5), (0.01, 0.05, 0.02), 8), 2),
+    (np.geomspace((0.04, 0.5, 0.3), (0.001, 0.015, 0.008), 18), 1),
 )
 STEPS_PER_ROUND = 2
-# The first radius, as a share of the largest change. Aimed runs differ in nothing else.
-OPENING = 0.1
-AIMED_OPENINGS = (0.03, 0.1, 0.3, 0.9)
+# The first radius, as a fraction of the largest change. Targeted runs differ in nothing else.
+FIRST_RADIUS = 0.1
+TARGETED_RADII = (0.03, 0.1, 0.3, 0.9)
 
 
 @dataclass(frozen=True)
@@ -65,11 +59,10 @@ def smallest_budget(
     goal, kind = check_goal(network, labels, target), BALLS[check_norm(norm)]
     budgets, answers = np.empty(len(pixels)), np.empty(len(pixels), np.intp)
     points = np.empty_like(pixels)
-    sway = sways(network, kind)
     for rows in chunks(len(pixels), DIGITS_AT_ONCE):
         digits = pixels[rows]
-        found = _search(network, sway, kind, digits, goal[rows])
-        points[rows] = _retreat(network, digits, goal[rows], found)
+        found = _search(network, kind, digits, goal[rows])
+        points[rows] = _bisect(network, digits, goal[rows], found)
         sizes = kind.size(points[rows] - digits.astype(np.float64))
         # The ball only has to hold the point, so round its float32 radius up.
         ball = kind(digits, sizes[:, None] * (1 + 1e-6))
@@ -78,36 +71,34 @@ def smallest_budget(
     return SmallestBudget(budgets, in_form_of(images, points), answers)
 
 
-def _search(
-    network: Network, sway: list[Floats], kind: type[Ball], digits: Floats, goal: Goal
-) -> Floats:
+def _search(network: Network, kind: type[Ball], digits: Floats, goal: Goal) -> Floats:
     """The nearest point found that reaches the goal, or else the digit."""
     count, width = digits.shape
-    owners, goal = run_per_rival(goal, network.scores(digits), len(AIMED_OPENINGS))
+    smoothed = smoothing(network, kind.norm)
+    owners, goal = run_per_rival(goal, network.scores(digits), len(TARGETED_RADII))
     centres = digits[owners]
     # No change is larger than this one, which turns black to white.
     largest = kind.size(np.ones((1, width), np.float32))[0]
-    radii = largest * np.resize(AIMED_OPENINGS if goal.aimed else OPENING, len(owners))
+    radii = largest * np.resize(TARGETED_RADII if goal.targeted else FIRST_RADIUS, len(owners))
     points, nearest, sizes = centres.copy(), centres.copy(), np.full(len(owners), np.inf)
 
-    for rounds, survivors in HEATS:
-        for change, share, blur in rounds.tolist():
+    for rounds, keep in STAGES:
+        for change, step_size, distance in rounds.tolist():
             ball = kind(centres, radii[:, None])
-            view = Blurred(network, sway, ball.radius * blur)
-            shares = [share] * (STEPS_PER_ROUND + goal.aimed)
-            points = descend(view, ball, goal, ball.project(points), shares)
+            steps = [ball.radius * step_size] * (STEPS_PER_ROUND + goal.targeted)
+            points = pgd(smoothed(ball.radius * distance), ball, goal, ball.project(points), steps)
             reached = _clearly_reached(network, goal, points)
             better = reached & (radii < sizes)
             nearest[better], sizes[better] = points[better], radii[better]
             radii = np.minimum(radii * np.exp(np.where(reached, -change, change)), largest)
-        kept = leaders(sizes, count, survivors)
+        kept = best_runs(sizes, count, keep)
         centres, goal, nearest, sizes = centres[kept], goal[kept], nearest[kept], sizes[kept]
         points, radii = nearest.copy(), np.minimum(sizes, largest)
     return nearest
 
 
-def _retreat(network: Network, digits: Floats, goal: Goal, points: Floats) -> Floats:
-    """Go straight back towards each digit, as far as the goal stays reached, by bisection."""
+def _bisect(network: Network, digits: Floats, goal: Goal, points: Floats) -> Floats:
+    """Go straight back towards each digit, as far as the goal stays reached."""
     near, far = digits, np.where(goal.reached(network.scores(digits))[:, None], digits, points)
     for _ in range(16):
         middle = (near + far) / 2

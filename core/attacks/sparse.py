@@ -7,16 +7,16 @@ and more after a failure (compare Modas, Moosavi-Dezfooli and Frossard, "SparseF
 
 import numpy as np
 
-from fooled.core.attacks.balls import L2Ball, LinfBall
-from fooled.core.attacks.basic import Attempt
-from fooled.core.attacks.blur import Blurred, sways
+from fooled.core.attacks.balls import LinfBall
 from fooled.core.attacks.goal import Goal
-from fooled.core.attacks.rivals import DIGITS_AT_ONCE, leaders, run_per_rival
+from fooled.core.attacks.methods import Attempt
+from fooled.core.attacks.rivals import DIGITS_AT_ONCE, best_runs, run_per_rival
+from fooled.core.attacks.smoothing import smoothing
 from fooled.core.inputs import chunks
 from fooled.core.network import Floats, Network
 
 # One row per round: the log of the factor by which the number of pixels changes, the weight of
-# the newest gradient in the running average, and the blur as a share of the change's length.
+# the newest gradient in the running average, and the smoothing relative to the change's length.
 ROUNDS = np.geomspace((0.7, 0.5, 0.5), (0.01, 0.1, 0.05), 60)
 
 
@@ -24,23 +24,23 @@ def sparse(network: Network, ball: LinfBall, goal: Goal, seed: int) -> Attempt:
     """The image with the fewest changed pixels that was found, or the digit if none was."""
     points = ball.centre.copy()
     rows = np.flatnonzero(~goal.reached(network.scores(points)))
-    sway = sways(network, L2Ball)
     for part in (rows[chunk] for chunk in chunks(len(rows), DIGITS_AT_ONCE)):
-        points[part] = _search(network, sway, ball[part], goal[part])
+        points[part] = _search(network, ball[part], goal[part])
     return Attempt(points)
 
 
-def _search(network: Network, sway: list[Floats], ball: LinfBall, goal: Goal) -> Floats:
+def _search(network: Network, ball: LinfBall, goal: Goal) -> Floats:
     count, width = ball.centre.shape
-    owners, goal = run_per_rival(goal, network.scores(ball.centre))
-    ball = ball[owners]
-    points, best, fewest = ball.centre, ball.centre.copy(), np.full(len(owners), np.inf)
-    allowed = np.full(len(owners), width / 32, np.float32)
+    smoothed = smoothing(network, "l2")
+    digits, goal = run_per_rival(goal, network.scores(ball.centre))
+    ball = ball[digits]
+    points, best, fewest = ball.centre, ball.centre.copy(), np.full(len(digits), np.inf)
+    allowed = np.full(len(digits), width / 32, np.float32)
     average = np.zeros_like(points)
 
-    for change, weight, blur in ROUNDS.tolist():
-        view = Blurred(network, sway, blur * ball.radius * np.sqrt(allowed)[:, None])
-        scores, switches = view.forward(points)
+    for change, weight, distance in ROUNDS.tolist():
+        surrogate = smoothed(distance * ball.radius * np.sqrt(allowed)[:, None])
+        scores, cache = surrogate.forward(points)
         reached = goal.reached(scores)
         changed = np.count_nonzero(points != ball.centre, axis=1)
         better = reached & (changed < fewest)
@@ -49,10 +49,10 @@ def _search(network: Network, sway: list[Floats], ball: LinfBall, goal: Goal) ->
         allowed *= np.exp(np.where(reached, -change, change))
         allowed = np.minimum(allowed, fewest - 1).clip(1, width).astype(np.float32)
         # One gradient alone would flip between two choices of pixels for ever.
-        average += weight * (view.backward(goal.slope(scores), switches) - average)
+        average += weight * (surrogate.backward(goal.loss_gradient(scores), cache) - average)
         points = _move_best_pixels(ball, average, allowed)
 
-    return best[leaders(fewest, count, 1)]
+    return best[best_runs(fewest, count, 1)]
 
 
 def _move_best_pixels(ball: LinfBall, gradient: Floats, allowed: Floats) -> Floats:

@@ -7,9 +7,9 @@ import pytest
 from support.networks import random_network
 
 from fooled.artifacts import load_digits, load_network
-from fooled.core import METHODS, Network, attack, smallest_budget
+from fooled.core import METHODS, Network, attack, smallest_budget, still_right
 from fooled.core.attacks import run
-from fooled.core.attacks.basic import Attempt
+from fooled.core.attacks.methods import Attempt
 
 NETWORK = load_network("standard")
 IMAGES, LABELS = load_digits(12)
@@ -51,7 +51,7 @@ def test_results_keep_to_the_budget_and_report_the_real_answer(method, norm):
 
 
 @every_case
-def test_an_aimed_attack_succeeds_only_on_its_target(method, norm):
+def test_a_targeted_attack_succeeds_only_on_its_target(method, norm):
     targets = (LABELS + 3) % 10
     result = run_case(method, norm, 0.3 if norm == "linf" else 3, target=targets)
     assert (result.fooled == (NETWORK.answers(result.images) == targets)).all()
@@ -63,12 +63,12 @@ def test_an_aimed_attack_succeeds_only_on_its_target(method, norm):
 @every_case
 def test_company_and_order_change_nothing(method, norm, monkeypatch):
     epsilon = 0.04 if norm == "linf" else 0.7
-    together = run_case(method, norm, epsilon)
+    in_company = run_case(method, norm, epsilon)
     order = np.random.default_rng(0).permutation(len(IMAGES))
     monkeypatch.setattr(run, "CHUNK", 1)
     alone = run_case(method, norm, epsilon, IMAGES[order], LABELS[order])
-    assert (alone.fooled == together.fooled[order]).all()
-    same = np.abs(alone.images - together.images[order]).max(axis=1) < 1e-4
+    assert (alone.fooled == in_company.fooled[order]).all()
+    same = np.abs(alone.images - in_company.images[order]).max(axis=1) < 1e-4
     # Rounding may send a long search that fails to another spot, but noise has no excuse.
     assert same.all() if method == "noise" else same[alone.fooled].sum() >= alone.fooled.sum() - 1
 
@@ -112,7 +112,7 @@ def test_the_judge_catches_a_method_that_cheats(cheat, monkeypatch):
     def cheating(network, ball, goal, seed):
         return Attempt(np.minimum(ball.centre + np.float32(cheat), 1))
 
-    monkeypatch.setitem(METHODS, "noise", cheating)
+    monkeypatch.setitem(METHODS, "noise", (cheating, ()))
     with pytest.raises(RuntimeError, match="left its budget"):
         attack(NETWORK, IMAGES, LABELS, 0.1, "noise")
 
@@ -134,3 +134,34 @@ def test_working_memory_does_not_grow_with_the_job(work, few):
         return peak - result.images.nbytes
 
     assert overhead(5 * few) < 1.15 * overhead(few)
+
+
+class Rounding(Network):
+    def forward(self, pixels):
+        return super().forward(pixels.round())
+
+
+class Mirrored(Network):
+    def forward(self, pixels):
+        return super().forward(pixels[:, ::-1])
+
+    def backward(self, score_gradient, cache):
+        return super().backward(score_gradient, cache)[:, ::-1]
+
+
+@pytest.mark.parametrize("kind", [Rounding, Mirrored])
+@pytest.mark.parametrize("method", ["noise", "fgsm", "pgd", "strongest", "sparse"])
+def test_results_are_about_a_subclass_and_not_about_its_layers(kind, method):
+    network = kind(load_network("adversarial").layers)
+    labels, epsilons = network.answers(IMAGES), [0, 0.1, 0.6]
+    answers = [network.answers(attack(network, IMAGES, labels, e, method).images) for e in epsilons]
+    assert (still_right(network, IMAGES, labels, epsilons, method) == (answers == labels)).all()
+    assert (answers[-1] != labels).mean() > 0.8 or method == "noise"
+
+
+def test_a_subclass_is_searched_through_its_own_passes():
+    mirrored, images = Mirrored(NETWORK.layers), IMAGES[:, ::-1]
+    found = smallest_budget(mirrored, images, LABELS)
+    assert (mirrored.answers(found.images) != LABELS).all()
+    assert found.budgets == pytest.approx(smallest_budget(NETWORK, IMAGES, LABELS).budgets, rel=0.1)
+    assert attack(mirrored, images, LABELS, 1, "sparse").fooled.all()

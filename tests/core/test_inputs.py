@@ -102,3 +102,16 @@ def test_usual_spellings_give_the_same_result(same):
 @pytest.mark.parametrize("norm", [2, 2.0, "2", "L2"])
 def test_spellings_of_l2(norm):
     assert (attack(**GOOD, norm=norm).images == attack(**GOOD, norm="l2").images).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("epsilon", [0, 0.1])
+def test_pixels_that_rounding_carried_out_of_range_count_as_black_or_white(dtype, epsilon):
+    exact = IMAGES.round().astype(dtype)
+    rounded = exact + (2 * exact - 1) * np.resize([1.2e-7, 1e-12], exact.shape).astype(dtype)
+    assert rounded.min() < 0 < 1 < rounded.max()
+    for method in ("noise", "pgd"):
+        ours, theirs = (attack(NETWORK, x, [0, 1, 2], epsilon, method) for x in (rounded, exact))
+        assert (ours.images == theirs.images).all()
+    with pytest.raises(ValueError, match=r"to 1\.0001"):
+        attack(NETWORK, exact * 1.0001, [0, 1, 2], epsilon)

@@ -34,10 +34,10 @@ def plane(seed, norm, target):
 
 
 @both_norms
-@pytest.mark.parametrize("aimed", [False, True])
+@pytest.mark.parametrize("targeted", [False, True])
 @pytest.mark.parametrize("seed", range(3))
-def test_searches_find_what_brute_force_does(seed, norm, aimed):
-    network, points, labels, target, nearest = plane(seed, norm, aimed)
+def test_searches_find_what_brute_force_does(seed, norm, targeted):
+    network, points, labels, target, nearest = plane(seed, norm, targeted)
     for epsilon in (0.05, 0.15, 0.3):
         result = attack(network, points, labels, epsilon, "strongest", norm=norm, target=target)
         assert result.fooled[nearest < epsilon - 0.002].all()
@@ -155,3 +155,19 @@ def test_square_can_be_watched_without_changing_its_course():
     assert (states[-1].images == result.images).all()
     assert (states[-1].fooled == result.fooled).all()
     assert (states[-1].queries == result.queries).all()
+
+
+@pytest.mark.parametrize("shape", [(6, 10), (3, 6, 10)])
+def test_square_changes_a_square_of_the_networks_image(shape):
+    asked = []
+
+    class Watched(Network):
+        def forward(self, pixels):
+            asked.append(pixels.reshape(-1, 6, 10).copy())
+            return super().forward(pixels)
+
+    flat = Watched([(np.zeros((2, np.prod(shape))), [1, 0])], image_shape=shape)
+    attack(flat, np.full(shape, 0.5), 0, 0.25, "square", queries=300)
+    assert (asked[1] == asked[1][:, :1]).all()  # Stripes come first.
+    changes = [np.argwhere(change.any(axis=0)) for change in np.diff(asked[1:], axis=0)]
+    assert 1 <= max(np.ptp(pixels, axis=0).max() for pixels in changes if len(pixels)) <= 2

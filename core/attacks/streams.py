@@ -1,6 +1,6 @@
 """Random numbers that depend only on the seed and on a digit's own pixels.
 
-So a digit meets the same luck alone, in any batch and on any machine. NumPy's generators give one
+So a digit gets the same numbers alone, in any batch and on any machine. NumPy's generators give one
 stream at a time; here each digit has its own, and all are drawn at once. The scrambling is
 SplitMix64 (Steele, Lea and Flood, "Fast splittable pseudorandom number generators", 2014).
 """
@@ -15,23 +15,23 @@ from fooled.core.network import Flags, Floats, Integers
 Words = NDArray[np.uint64]
 
 
-class Dice:
-    """One random stream per digit. Every throw has one row for each."""
+class RandomStreams:
+    """One random stream per digit. Every draw has one row for each."""
 
     def __init__(self, states: Words) -> None:
         self.states = states
 
     @classmethod
-    def of(cls, pixels: Floats, seed: int) -> "Dice":
+    def of(cls, pixels: Floats, seed: int) -> "RandomStreams":
         fingerprints = np.array([zlib.crc32(row.tobytes()) for row in pixels], np.uint64)
         return cls(_scrambled(fingerprints) + np.uint64(seed % 2**64))
 
-    def __getitem__(self, rows: Integers | Flags) -> "Dice":
-        return Dice(self.states[rows])
+    def __getitem__(self, rows: Integers | Flags) -> "RandomStreams":
+        return RandomStreams(self.states[rows])
 
-    def split(self, count: int) -> "Dice":
+    def split(self, count: int) -> "RandomStreams":
         """`count` new streams for each digit, one digit's after another's."""
-        return Dice(self._words(count).ravel())
+        return RandomStreams(self._words(count).ravel())
 
     def signs(self, count: int) -> Floats:
         """-1 or 1, with equal chances."""

@@ -46,19 +46,21 @@ def test_the_textbook_loss_makes_a_scaled_network_look_robust():
     assert np.abs(ours - images.grad.numpy()).max() < 1e-5
 
 
-@pytest.mark.parametrize("aimed", [False, True])
+@pytest.mark.parametrize("targeted", [False, True])
 @pytest.mark.parametrize(("norm", "epsilon"), [("linf", 0.15), ("l2", 2.0)])
-def test_ten_steps_land_where_foolbox_does(norm, epsilon, aimed):
+def test_ten_steps_land_where_foolbox_does(norm, epsilon, targeted):
     model = foolbox.PyTorchModel(as_torch(ADVERSARIAL).double(), bounds=(0, 1))
     kind = foolbox.attacks.LinfPGD if norm == "linf" else foolbox.attacks.L2PGD
     targets = (LABELS + 1) % 10
     criterion = (
-        foolbox.TargetedMisclassification(torch.tensor(targets)) if aimed else torch.tensor(LABELS)
+        foolbox.TargetedMisclassification(torch.tensor(targets))
+        if targeted
+        else torch.tensor(LABELS)
     )
     _, theirs, fooled = kind(rel_stepsize=0.25, steps=10, random_start=False)(
         model, torch.tensor(IMAGES).double(), criterion, epsilons=epsilon
     )
-    target = targets if aimed else None
+    target = targets if targeted else None
     ours = attack(ADVERSARIAL, IMAGES, LABELS, epsilon, norm=norm, target=target, path=True)
     assert (np.abs(ours.path[-1] - theirs.numpy()).max(axis=1) < 1e-4).mean() > 0.95
     assert ours.fooled.sum() >= fooled.sum() > 0
