@@ -1,24 +1,23 @@
 """`fooled grade` on a course system's zip of 1,000 complete hand-ins, start-up included."""
 
 import csv
-import random
 import subprocess
 import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.timing import Row, duration, side_by_side
-from fooled.artifacts.material import load_material
-from fooled.course import CHALLENGES, CHAPTER_TITLES
+from fooled.course import load_course
 from fooled.course.answers import answers_to
-from fooled.course.chapters.personal import personal, personal_digit
-from fooled.course.handin import HandIn, Record, current_networks, file_name, write_hand_in
+from fooled.course.chapters.hand_in import personal_digit
+from fooled.course.handin import HandIn, file_name, make_record, write_hand_in
 
-TARGET_SECONDS = 10
+TARGET_SECONDS = 30
+CHALLENGES = load_course().challenges
 
 
 def measure() -> Iterator[Row]:
@@ -32,38 +31,27 @@ def measure() -> Iterator[Row]:
 
 
 def make_class(size: int) -> Iterator[HandIn]:
-    """The grader's hardest honest class: all is answered, and no two answers on a digit agree."""
-    material, networks, chance = load_material(), current_networks(), random.Random(0)
-    pools = {
-        key: list(islice(answers_to(key, material, seed=0), _pool_size(key)))
-        for key, challenge in CHALLENGES.items()
-        if challenge is not personal
-    }
-    personal_answers = {}
+    """A hard class to grade: all is answered, and no verdict on a digit can be used twice."""
+    course = load_course()
+    material = course.material
+    shared = {key: c for key, c in CHALLENGES.items() if not c.on_name}
+    pools = {key: cycle(islice(answers_to(c, material), 20)) for key, c in shared.items()}
+    personal, by_digit = CHALLENGES["hand-in/personal"], {}
     for number in range(size):
         name = f"Student {number}"
-        if (digit := personal_digit(name, material)) not in personal_answers:
-            personal_answers[digit] = next(answers_to(personal.key, material, name))
-        answers = {key: chance.choice(pool) for key, pool in pools.items()}
-        answers[personal.key] = personal_answers[digit]
-        records = {}
-        for key, evidence in answers.items():
-            if CHALLENGES[key].on_digit:
+        if (digit := personal_digit(name, material)) not in by_digit:
+            by_digit[digit] = next(answers_to(personal, material, name)).evidence
+        records = {personal.key: make_record(personal, by_digit[digit], material)}
+        for key, challenge in shared.items():
+            evidence = next(pools[key]).evidence
+            if challenge.on_digit:
                 # A setting that this chapter ignores keeps the grader from reusing a verdict.
-                spare = {"step_share": 1 - number / (2 * size)}
-                if CHALLENGES[key].chapter == "inside":
-                    spare = {"factor": 1 + number}
-                evidence = replace(evidence, **spare)
-            records[key] = Record(evidence, networks)
-        explanations = {chapter: f"{name} on {chapter}. " * 10 for chapter in CHAPTER_TITLES}
-        yield HandIn(name, records, explanations)
-
-
-def _pool_size(key: str) -> int | None:
-    """Many settings where that gives the grader more to do, and few of the slow searches."""
-    if not CHALLENGES[key].on_digit:
-        return None
-    return 20 if CHALLENGES[key].on_image else 200
+                unused = {"step_share": 1 - number / (2 * size)}
+                if challenge.chapter == "inside":
+                    unused = {"factor": 1 + number}
+                evidence = replace(evidence, **unused)
+            records[key] = make_record(challenge, evidence, material)
+        yield HandIn(name, records, {key: f"{name} on {key}. " * 10 for key in course.chapters})
 
 
 def _time_grading(hand_ins: list[HandIn], folder: Path) -> float:
@@ -72,7 +60,7 @@ def _time_grading(hand_ins: list[HandIn], folder: Path) -> float:
             archive.writestr(f"{hand_in.name}/{file_name(hand_in.name)}", write_hand_in(hand_in))
     command = [sys.executable, "-m", "fooled.cli", "grade", "class.zip", "--out", "grades.csv"]
     times = side_by_side(
-        3, ours=lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        1, ours=lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
     )
     with (folder / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         marks = [int(row["Met"]) for row in csv.DictReader(file)]

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from fooled.cli.output import say
+from fooled.core.challenges.evidence import ATTACK_NAMES
 from fooled.course import Challenge, Course, load_course, require
 from fooled.course.answers import STUDENT, Worked, find_answers
-from fooled.course.conditions import ATTACKS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +53,7 @@ def _by_hand(
     """What a link cannot do."""
     evidence = worked.evidence
     others = [attack for attack in challenge.compares if attack != evidence.attack]
-    steps = [f"Choose {ATTACKS[attack]} as the attack too." for attack in others]
+    steps = [f"Choose {ATTACK_NAMES[attack]} as the attack too." for attack in others]
     if challenge.on_name:
         steps.append(f"Type the name {arguments.name}.")
     if evidence.drawing is not None:

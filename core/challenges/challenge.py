@@ -57,7 +57,10 @@ class Challenge:
         """The trial that the evidence has passed. Raises ValueError saying what is missing."""
         trial = Trial(self.essentials(evidence), material, student)
         if self.on_digit:
-            trial.require_right_answer()
+            # A digit that is already misread needs no attack, so it shows nothing.
+            answer = trial.probabilities.argmax()
+            misread = f"The network already reads this {trial.label} as {answer}"
+            require(answer == trial.label, f"{misread}. Take a digit that it reads rightly.")
         outcome = self.rule(trial)
         require(outcome is None or outcome, "These settings do not meet the challenge.")
         return trial

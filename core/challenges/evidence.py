@@ -8,7 +8,8 @@ from fooled.core.challenges.material import Material
 from fooled.core.network import Floats
 
 TOLERANCE = 1e-6
-STEP_ATTACKS = ("noise", "fgsm", "pgd")
+ATTACK_NAMES = {"noise": "noise", "fgsm": "one step", "pgd": "ten steps"}
+STEP_ATTACKS = tuple(ATTACK_NAMES)
 FACTORS = (1, 2, 5, 10, 30, 100, 1000)
 TARGETED_STEPS = 20
 

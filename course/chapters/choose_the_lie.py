@@ -5,7 +5,7 @@ import numpy as np
 from fooled.core import attack
 from fooled.core.challenges import Answer, Evidence, Trial, challenge, require
 from fooled.core.challenges.evidence import TARGETED_STEPS
-from fooled.course.conditions import DIGITS, confident, epsilon_at_most, on_network
+from fooled.course.plans import DIGITS
 
 TITLE = "Choose the lie"
 QUESTION = "What makes one lie cheaper than another?"
@@ -34,9 +34,9 @@ def _tells_the_lie(trial: Trial) -> None:
     automatic=True,
 )
 def cheap(trial: Trial) -> None:
-    on_network(trial, "standard")
-    epsilon_at_most(trial, 0.05)
-    confident(trial)
+    trial.require_network("standard")
+    trial.require_epsilon(at_most=0.05)
+    trial.expect_confidence()
     _tells_the_lie(trial)
 
 
@@ -50,8 +50,8 @@ def cheap(trial: Trial) -> None:
     automatic=True,
 )
 def defended(trial: Trial) -> None:
-    on_network(trial, "adversarial")
-    epsilon_at_most(trial, 0.15)
+    trial.require_network("adversarial")
+    trial.require_epsilon(at_most=0.15)
     _tells_the_lie(trial)
 
 

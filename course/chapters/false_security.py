@@ -3,17 +3,7 @@ from functools import partial
 from fooled.core.challenges import Answer, Trial, challenge, require
 from fooled.core.challenges.evidence import FACTORS
 from fooled.core.challenges.material import masked_accuracy, masked_network
-from fooled.course.conditions import (
-    KNOWN_DIGITS,
-    epsilon_at_least,
-    epsilon_at_most,
-    gap_exceeds,
-    holds,
-    image_flips,
-    on_network,
-    stops,
-    with_image,
-)
+from fooled.course.plans import KNOWN_DIGITS, stops, with_image
 
 TITLE = "False security"
 QUESTION = "Someone reports a robust network. What would you check first?"
@@ -35,7 +25,7 @@ def _seeming_accuracy(trial: Trial) -> float:
     on_digit=False,
 )
 def pose(trial: Trial) -> None:
-    epsilon_at_least(trial, 0.1)
+    trial.require_epsilon(at_least=0.1)
     kept = _seeming_accuracy(trial)
     trial.expect(kept > 90, f"Under {TEXTBOOK} it seems to keep {kept:g}%", "more than 90%")
 
@@ -52,15 +42,15 @@ def pose(trial: Trial) -> None:
     on_image=True,
 )
 def unmask(trial: Trial) -> None:
-    on_network(trial, "standard")
+    trial.require_network("standard")
     factor = trial.setting("factor")
     message = f"The scores are multiplied by {factor}, and the challenge needs 100 or more."
     require(factor >= 100, message)
-    epsilon_at_most(trial, 0.1)
+    trial.require_epsilon(at_most=0.1)
     masked = masked_network(trial.material, factor)
-    holds(trial, TEXTBOOK, trial.run("pgd", masked, loss="textbook").answers[0])
+    trial.expect_flip(TEXTBOOK, trial.run("pgd", masked, loss="textbook").answers[0], wanted=False)
     # Multiplying the scores changes no answer, so the standard network can judge the image.
-    image_flips(trial, "the second opinion’s attack")
+    trial.expect_image_to_flip("the second opinion’s attack")
 
 
 @challenge(
@@ -74,5 +64,5 @@ def unmask(trial: Trial) -> None:
 )
 def noise(trial: Trial) -> None:
     # Noise never looks at the scores, so it does the same at every factor.
-    after_noise = "noise leaves", trial.accuracy("standard", "noise")
-    gap_exceeds(trial, 5, ("The textbook gradient leaves", _seeming_accuracy(trial)), after_noise)
+    seeming, noisy = _seeming_accuracy(trial), trial.accuracy("standard", "noise")
+    trial.expect_gap(5, {"The textbook gradient leaves": seeming, "noise leaves": noisy})

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fooled.core.challenges import Answer, Evidence, Material, Trial, challenge, require
-from fooled.course.conditions import epsilon_at_most, image_flips, on_network, stops, with_image
+from fooled.course.plans import stops, with_image
 
 TITLE = "Hand in"
 QUESTION = ""
@@ -59,8 +59,8 @@ def personal(trial: Trial) -> None:
     digit = personal_digit(trial.student, trial.material)
     theirs = trial.evidence.drawing is None and trial.evidence.digit == digit
     require(theirs, f"This name picks test digit {digit}, and the attack was on another.")
-    on_network(trial, NETWORK)
-    image_flips(trial, "the attack")
+    trial.require_network(NETWORK)
+    trial.expect_image_to_flip("the attack")
     best = best_known_budget(digit, trial.material)
-    epsilon_at_most(trial, best + SLACK)
+    trial.require_epsilon(at_most=best + SLACK)
     trial.findings.append(f"The smallest epsilon known to flip it is {best:g}.")

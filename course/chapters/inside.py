@@ -3,7 +3,7 @@ import numpy as np
 from fooled.core import rival_loss
 from fooled.core.challenges import Answer, Trial, challenge, require
 from fooled.core.network import Floats
-from fooled.course.conditions import DIGITS, holds, stops
+from fooled.course.plans import DIGITS, stops
 
 TITLE = "Inside the attack"
 QUESTION = "When do several small steps beat one big one, and why?"
@@ -54,7 +54,7 @@ def crossing(trial: Trial) -> None:
 )
 def small_steps(trial: Trial) -> None:
     _first_flip(trial)
-    holds(trial, "one big step", trial.run("fgsm").answers[0])
+    trial.expect_flip("one big step", trial.run("fgsm").answers[0], wanted=False)
 
 
 @challenge(

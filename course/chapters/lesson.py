@@ -1,14 +1,6 @@
 from fooled.core.challenges import Answer, Trial, challenge
-from fooled.core.challenges.evidence import TOLERANCE
-from fooled.course.conditions import (
-    ATTACKS,
-    DIGITS,
-    confident,
-    flips,
-    gap_exceeds,
-    on_network,
-    stops,
-)
+from fooled.core.challenges.evidence import ATTACK_NAMES, TOLERANCE
+from fooled.course.plans import DIGITS, stops
 
 TITLE = "Fool a network"
 QUESTION = "Why does one step do so much more harm than noise of the same size?"
@@ -24,8 +16,8 @@ QUESTION = "Why does one step do so much more harm than noise of the same size?"
     automatic=True,
 )
 def flip(trial: Trial) -> None:
-    confident(trial)
-    flips(trial, ATTACKS[trial.setting("attack")], trial.answer(trial.attacked))
+    trial.expect_confidence()
+    trial.expect_flip(ATTACK_NAMES[trial.setting("attack")], trial.answer(trial.attacked))
     largest = trial.change(trial.attacked).max()
     finding = f"The largest pixel change is {largest:.5g}"
     trial.expect(largest <= 0.1 + TOLERANCE, finding, "at most 0.1")
@@ -42,7 +34,7 @@ def flip(trial: Trial) -> None:
     compares=("noise", "fgsm"),
 )
 def direction(trial: Trial) -> None:
-    on_network(trial, "standard")
+    trial.require_network("standard")
     noise, step = trial.accuracy("standard", "noise"), trial.accuracy("standard", "fgsm")
     trial.expect(noise > 95, f"Noise leaves {noise:g}%", "more than 95%")
     trial.expect(step < 60, f"One step leaves {step:g}%", "less than 60%")
@@ -58,9 +50,9 @@ def direction(trial: Trial) -> None:
     on_digit=False,
 )
 def defence(trial: Trial) -> None:
-    on_network(trial, "adversarial")
-    defended = "Under one step the adversarial network keeps", trial.accuracy("adversarial", "fgsm")
-    gap_exceeds(trial, 60, defended, ("the standard one", trial.accuracy("standard", "fgsm")))
+    trial.require_network("adversarial")
+    ours, plain = trial.accuracy("adversarial", "fgsm"), trial.accuracy("standard", "fgsm")
+    trial.expect_gap(60, {"Under one step this network keeps": ours, "the standard one": plain})
 
 
 @challenge(
@@ -74,6 +66,6 @@ def defence(trial: Trial) -> None:
     compares=("fgsm", "pgd"),
 )
 def steps(trial: Trial) -> None:
-    on_network(trial, "adversarial")
+    trial.require_network("adversarial")
     one, ten = trial.accuracy("adversarial", "fgsm"), trial.accuracy("adversarial", "pgd")
-    gap_exceeds(trial, 10, ("One step leaves", one), ("ten steps leave", ten))
+    trial.expect_gap(10, {"One step leaves": one, "ten steps leave": ten})

@@ -1,17 +1,7 @@
 from functools import partial
 
 from fooled.core.challenges import Answer, Trial, challenge, require
-from fooled.course.conditions import (
-    DIGITS,
-    KNOWN_DIGITS,
-    epsilon_at_most,
-    flips,
-    holds,
-    image_flips,
-    on_network,
-    stops,
-    with_image,
-)
+from fooled.course.plans import DIGITS, KNOWN_DIGITS, stops, with_image
 
 TITLE = "Without the gradient"
 QUESTION = "Does hiding a network’s gradient protect it? Say what you saw."
@@ -37,9 +27,9 @@ def _transfer(trial: Trial) -> tuple[str, int]:
     automatic=True,
 )
 def transfer(trial: Trial) -> None:
-    on_network(trial, "standard")
-    epsilon_at_most(trial, 0.15)
-    flips(trial, *_transfer(trial))
+    trial.require_network("standard")
+    trial.require_epsilon(at_most=0.15)
+    trial.expect_flip(*_transfer(trial))
 
 
 @challenge(
@@ -55,9 +45,9 @@ def transfer(trial: Trial) -> None:
     automatic=True,
 )
 def scores(trial: Trial) -> None:
-    on_network(trial, "adversarial")
-    epsilon_at_most(trial, 0.15)
-    image_flips(trial, "the search")
+    trial.require_network("adversarial")
+    trial.require_epsilon(at_most=0.15)
+    trial.expect_image_to_flip("the search")
 
 
 @challenge(
@@ -69,5 +59,5 @@ def scores(trial: Trial) -> None:
     on_image=True,
 )
 def asking(trial: Trial) -> None:
-    holds(trial, *_transfer(trial))
-    image_flips(trial, "the search")
+    trial.expect_flip(*_transfer(trial), wanted=False)
+    trial.expect_image_to_flip("the search")

@@ -3,16 +3,9 @@ from dataclasses import replace
 import numpy as np
 
 from fooled.core.challenges import Answer, Evidence, Trial, challenge, require
+from fooled.core.challenges.evidence import ATTACK_NAMES
 from fooled.core.pictures import attack_8bit, to_mnist
-from fooled.course.conditions import (
-    ATTACKS,
-    DIGITS,
-    epsilon_at_least,
-    epsilon_at_most,
-    flips,
-    holds,
-    image_flips,
-)
+from fooled.course.plans import DIGITS
 
 TITLE = "Your own digit"
 QUESTION = "What did the gradient find that your hand did not?"
@@ -46,8 +39,8 @@ def _uploaded(trial: Trial) -> Evidence:
 )
 def flip(trial: Trial) -> None:
     answer = _answer_on_saved_picture(trial)
-    epsilon_at_most(trial, 0.1)
-    flips(trial, ATTACKS[trial.setting("attack")], answer)
+    trial.require_epsilon(at_most=0.1)
+    trial.expect_flip(ATTACK_NAMES[trial.setting("attack")], answer)
 
 
 @challenge(
@@ -60,8 +53,8 @@ def flip(trial: Trial) -> None:
 def hold(trial: Trial) -> None:
     answer = _answer_on_saved_picture(trial)
     require(trial.setting("attack") == "pgd", "The challenge needs ten steps as the attack.")
-    epsilon_at_least(trial, 0.1)
-    holds(trial, "ten steps", answer)
+    trial.require_epsilon(at_least=0.1)
+    trial.expect_flip("ten steps", answer, wanted=False)
 
 
 def _painted(trial: Trial) -> Evidence:
@@ -73,7 +66,7 @@ def _painted(trial: Trial) -> Evidence:
         for radius in (BRUSH_RADIUS - 0.25, BRUSH_RADIUS):
             stroke = (np.abs(below_line - slip) <= radius).astype(np.float32)
             image = (trial.digit + trial.epsilon * stroke).clip(0, 1)
-            flips(trial, "the stroke", trial.answer(image))
+            trial.expect_flip("the stroke", trial.answer(image))
     return replace(trial.evidence, image=image)
 
 
@@ -94,4 +87,4 @@ def _painted(trial: Trial) -> Evidence:
     automatic=True,
 )
 def paint(trial: Trial) -> None:
-    image_flips(trial, "the painting")
+    trial.expect_image_to_flip("the painting")

@@ -2,7 +2,7 @@ import math
 
 from fooled.core.challenges import Answer, Trial, challenge
 from fooled.core.proofs import proved, proved_radius
-from fooled.course.conditions import DIGITS, epsilon_at_least, gap_exceeds, holds, stops
+from fooled.course.plans import DIGITS, stops
 
 TITLE = "Proof"
 QUESTION = "What does “open” mean, and what did the proofs cost?"
@@ -26,7 +26,7 @@ def _expect_proof(trial: Trial, wanted: bool, need: str) -> None:
     answer=Answer(network=["certified"], epsilon=stops(0.12, 0.15), digit=DIGITS),
 )
 def prove(trial: Trial) -> None:
-    epsilon_at_least(trial, 0.12)
+    trial.require_epsilon(at_least=0.12)
     _expect_proof(trial, True, "a proof")
 
 
@@ -39,9 +39,9 @@ def prove(trial: Trial) -> None:
     answer=Answer(network=["adversarial"], epsilon=stops(0.05, 0.15), digit=DIGITS),
 )
 def gap(trial: Trial) -> None:
-    epsilon_at_least(trial, 0.05)
+    trial.require_epsilon(at_least=0.05)
     _expect_proof(trial, False, "an open verdict")
-    holds(trial, "the strongest attack", trial.run("strongest").answers[0])
+    trial.expect_flip("the strongest attack", trial.run("strongest").answers[0], wanted=False)
 
 
 @challenge(
@@ -56,4 +56,4 @@ def gap(trial: Trial) -> None:
 )
 def overrated(trial: Trial) -> None:
     ten, best = (trial.accuracy(trial.evidence.network, curve) for curve in ("pgd", "attacked"))
-    gap_exceeds(trial, 30, ("Ten steps leave", ten), ("our best attacks leave", best))
+    trial.expect_gap(30, {"Ten steps leave": ten, "our best attacks leave": best})

@@ -4,14 +4,14 @@ import io
 import os
 import re
 import unicodedata
-import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path, PurePath, PureWindowsPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from fooled.core.challenges import require
 
@@ -29,11 +29,10 @@ ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 ARCHIVE = re.compile(rb"(?s)\x1f\x8b|BZh\d|\xfd7zXZ|\(\xb5/\xfd|7z\xbc\xaf|Rar!|.{257}ustar *\x00")
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 # What zipfile raises on damaged input.
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 
 
-@dataclass(frozen=True)
-class Submission:
+class Submission(NamedTuple):
     """One file: the work that it holds, or else what kind of `problem` it has and the `reason`."""
 
     file: str
@@ -42,135 +41,120 @@ class Submission:
     reason: str = ""
 
 
-@dataclass(frozen=True)
-class Reader:
-    """`read(file, content)` is given at most `most_bytes + 1` bytes."""
-
-    read: Callable[[str, bytes], Submission]
-    most_bytes: int
-
-    def __call__(self, file: str, content: bytes) -> Submission:
-        if ARCHIVE.match(content):
-            return Submission(file, None, "packed", "Only zips are opened. Unpack it first.")
-        return self.read(file, content)
-
-
 class OverLimitError(Exception):
     """A zip holds more than its allowance."""
 
 
 @dataclass
 class Allowance:
-    """How many files and bytes a zip may still unpack to."""
+    """How many files and bytes a zip may still unpack to, the zips within it included."""
 
     files: int
     size: int
-
-    def __post_init__(self) -> None:
-        self.limit = f"{self.files:,} files or {self.size // 10**6:,} MB"
+    outer: "Allowance | None" = None
+    depth: int = 1
 
     def spend(self, files: int = 0, size: int = 0) -> None:
         self.files, self.size = self.files - files, self.size - size
         if min(self.files, self.size) < 0:
             raise OverLimitError(self)
+        if self.outer:
+            self.outer.spend(files, size)
 
 
-def collect(paths: Iterable[str | os.PathLike[str]], reader: Reader) -> list[Submission]:
-    """Every file under the paths. Raises ValueError if a path is missing or they hold too many."""
-    roots = [Path(path) for path in paths]
-    for root in roots:
-        require(root.exists(), f"There is no file or folder {root}.")
-    found = (submission for root in roots for submission in _from_disk(root, reader))
-    submissions = list(islice(found, MOST_FILES + 1))
-    if len(submissions) > MOST_FILES:
-        raise ValueError(f"These are more than {MOST_FILES:,} files. Grade them in parts.")
-    require(submissions, f"There are no files in {', '.join(map(str, roots))}.")
-    # The name of the one zip or folder would only lengthen every row.
-    shared = f"{roots[0].as_posix()}/" if len(roots) == 1 else ""
-    return [replace(one, file=one.file.removeprefix(shared)) for one in submissions]
+@dataclass(frozen=True)
+class Collector:
+    """`read` turns a file's first `most_bytes + 1` bytes into work, or raises ValueError."""
 
+    read: Callable[[bytes], Any]
+    most_bytes: int
 
-def _from_disk(path: Path, reader: Reader, parents: tuple[Path, ...] = ()) -> Iterator[Submission]:
-    name = path.as_posix()
-    try:
-        if path.is_dir():
-            # A link can lead back to a folder that we are already in.
-            if (folder := path.resolve()) not in parents:
-                for entry in sorted(path.iterdir()):
-                    if not _is_litter(entry.name):
-                        yield from _from_disk(entry, reader, (*parents, folder))
-        elif parents and not path.is_file():
-            yield Submission(name, None, "foreign", "It is not an ordinary file.")
-        else:
-            with path.open("rb") as file:
-                content = file.read(reader.most_bytes + 1)
-                if _is_zip(path, content):
-                    yield from _from_zip(name, file, reader, [Allowance(MOST_FILES, MOST_UNPACKED)])
-                else:
-                    yield reader(name, content)
-    except OSError as error:
-        yield Submission(name, None, "damaged", f"It cannot be read: {error.strerror}.")
+    def collect(self, paths: Iterable[str | os.PathLike[str]]) -> list[Submission]:
+        """Every file under the paths. Raises ValueError if one is missing or they hold too many."""
+        roots = [Path(path) for path in paths]
+        for root in roots:
+            require(root.exists(), f"There is no file or folder {root}.")
+        found = list(islice(chain.from_iterable(map(self._on_disk, roots)), MOST_FILES + 1))
+        require(len(found) <= MOST_FILES, f"These are more than {MOST_FILES:,} files. Split them.")
+        require(found, f"There are no files in {', '.join(map(str, roots))}.")
+        # The name of the one zip or folder would only lengthen every row.
+        shared = f"{roots[0].as_posix()}/" if len(roots) == 1 else ""
+        return [one._replace(file=one.file.removeprefix(shared)) for one in found]
 
+    def _on_disk(self, path: Path, parents: tuple[Path, ...] = ()) -> Iterator[Submission]:
+        name = path.as_posix()
+        try:
+            if path.is_dir():
+                # A link can lead back to a folder that we are already in.
+                if (folder := path.resolve()) not in parents:
+                    for entry in sorted(path.iterdir()):
+                        if not _is_litter(entry.name):
+                            yield from self._on_disk(entry, (*parents, folder))
+            elif parents and not path.is_file():
+                yield Submission(name, None, "foreign", "It is not an ordinary file.")
+            else:
+                with path.open("rb") as file:
+                    if _is_zip(name, content := file.read(self.most_bytes + 1)):
+                        yield from self._in_zip(name, file, Allowance(MOST_FILES, MOST_UNPACKED))
+                    else:
+                        yield self._file(name, content)
+        except OSError as error:
+            yield Submission(name, None, "damaged", f"It cannot be read: {error.strerror}.")
 
-def _from_zip(
-    name: str, file: IO[bytes], reader: Reader, allowances: list[Allowance]
-) -> list[Submission]:
-    """`allowances` has one for this zip, after those of the zips around it."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            members = [member for member in archive.infolist() if _is_work(member)]
-            for allowance in reversed(allowances):
+    def _in_zip(self, name: str, file: IO[bytes], allowance: Allowance) -> list[Submission]:
+        limit = f"{allowance.files:,} files or {allowance.size // 10**6:,} MB"
+        found = []
+        try:
+            with ZipFile(file) as archive:
+                members = [member for member in archive.infolist() if _is_work(member)]
                 allowance.spend(files=len(members))
-            found = []
-            for member in members:
-                found += _from_member(
-                    f"{name}/{_name(member)}", archive, member, reader, allowances
-                )
-    except OverLimitError as error:
-        if error.args[0] is not allowances[-1]:
-            raise
-        reason = f"The zip unpacks to more than {allowances[-1].limit}, so none of it was read."
-        return [Submission(name, None, "too large", reason)]
-    except ZIP_ERRORS:
-        return [Submission(name, None, "damaged", "The zip is damaged or cut short.")]
-    return found or [Submission(name, None, "foreign", "The zip holds no files.")]
+                for member in members:
+                    found += self._member(f"{name}/{_name(member)}", archive, member, allowance)
+        except OverLimitError as error:
+            if error.args[0] is not allowance:
+                raise
+            reason = f"The zip unpacks to more than {limit}, so none of it was read."
+            return [Submission(name, None, "too large", reason)]
+        except ZIP_ERRORS:
+            return [Submission(name, None, "damaged", "The zip is damaged or cut short.")]
+        return found or [Submission(name, None, "foreign", "The zip holds no files.")]
 
-
-def _from_member(
-    name: str,
-    archive: zipfile.ZipFile,
-    member: zipfile.ZipInfo,
-    reader: Reader,
-    allowances: list[Allowance],
-) -> list[Submission]:
-    if member.flag_bits & ENCRYPTED:
-        return [Submission(name, None, "damaged", "It is locked with a password.")]
-    # zipfile unpacks the other methods without limit, however little is asked of it.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        reason = "It is not packed with Deflate, zip's usual method. Unpack it first."
-        return [Submission(name, None, "packed", reason)]
-    try:
-        with archive.open(member) as file:
-            content = file.read(reader.most_bytes + 1)
-            if is_zip := _is_zip(PurePath(member.filename), content):
-                content += file.read(max(0, MOST_INNER_ZIP + 1 - len(content)))
-    except ZIP_ERRORS:
-        return [Submission(name, None, "damaged", "This part of the zip is damaged.")]
-    for allowance in reversed(allowances):
+    def _member(
+        self, name: str, archive: ZipFile, member: ZipInfo, allowance: Allowance
+    ) -> list[Submission]:
+        if member.flag_bits & ENCRYPTED:
+            return [Submission(name, None, "damaged", "It is locked with a password.")]
+        # zipfile unpacks the other methods without limit, however little is asked of it.
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            return [
+                Submission(name, None, "packed", "Its zip does not use Deflate. Unpack it first.")
+            ]
+        try:
+            with archive.open(member) as file:
+                content = file.read(self.most_bytes + 1)
+                if is_zip := _is_zip(name, content):
+                    content += file.read(MOST_INNER_ZIP)
+        except ZIP_ERRORS:
+            return [Submission(name, None, "damaged", "This part of the zip is damaged.")]
         allowance.spend(size=len(content))
-    if not is_zip:
-        return [reader(name, content)]
-    if len(content) > MOST_INNER_ZIP or len(allowances) >= MOST_DEPTH:
-        reason = (
-            f"A zip in a zip is opened up to {MOST_INNER_ZIP // 10**6} MB and {MOST_DEPTH} deep. "
-            "Unpack it first."
-        )
-        return [Submission(name, None, "too large", reason)]
-    inner = Allowance(MOST_INNER_FILES, MOST_INNER_UNPACKED)
-    return _from_zip(name, io.BytesIO(content), reader, [*allowances, inner])
+        if not is_zip:
+            return [self._file(name, content)]
+        if len(content) > MOST_INNER_ZIP or allowance.depth >= MOST_DEPTH:
+            reason = f"It is over {MOST_INNER_ZIP // 10**6} MB, or within {MOST_DEPTH} other zips."
+            return [Submission(name, None, "too large", f"{reason} Unpack it first.")]
+        inner = Allowance(MOST_INNER_FILES, MOST_INNER_UNPACKED, allowance, allowance.depth + 1)
+        return self._in_zip(name, io.BytesIO(content), inner)
+
+    def _file(self, name: str, content: bytes) -> Submission:
+        if ARCHIVE.match(content):
+            return Submission(name, None, "packed", "Only zips are opened. Unpack it first.")
+        try:
+            return Submission(name, self.read(content))
+        except ValueError as error:
+            return Submission(name, None, getattr(error, "status", "damaged"), str(error))
 
 
-def _name(member: zipfile.ZipInfo) -> str:
+def _name(member: ZipInfo) -> str:
     """macOS and others write UTF-8 without saying so, and zipfile then reads it as cp437."""
     name = member.filename
     if not member.flag_bits & UTF8_NAME:
@@ -179,13 +163,14 @@ def _name(member: zipfile.ZipInfo) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _is_zip(path: PurePath, content: bytes) -> bool:
+def _is_zip(name: str, content: bytes) -> bool:
+    path = PurePath(name)
     # Word files and many others are zips too, but hold no hand-ins.
     named = not path.suffix or ".zip" in path.name.lower()
     return named and content.startswith(ZIP_STARTS)
 
 
-def _is_work(member: zipfile.ZipInfo) -> bool:
+def _is_work(member: ZipInfo) -> bool:
     # Some tools part folders with backslashes; a Windows path takes both kinds.
     parts = PureWindowsPath(member.filename).parts
     return not (member.filename.endswith(("/", "\\")) or any(map(_is_litter, parts)))

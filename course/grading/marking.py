@@ -3,22 +3,21 @@
 import os
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import batched, chain
 from pathlib import Path
 
 from fooled.core.challenges import require
-from fooled.course.grading.collecting import Reader, Submission, collect
+from fooled.course.grading.collecting import Collector, Submission
 from fooled.course.grading.overlaps import contents, overlap_notes
 from fooled.course.handin import MOST_BYTES, HandIn, Judgement, Record, Status, is_current
-from fooled.course.handin.file import ForeignFileError, read_hand_in
+from fooled.course.handin.file import read_hand_in
 from fooled.course.handin.judging import judge_record
-from fooled.course.handin.record import NewerFormatError
 from fooled.course.loading import Course, load_course
 from fooled.course.outline import Outline
 
 # Judging this many takes about as long as starting a process.
 CASES_PER_TASK = 400
-PROBLEMS = {ForeignFileError: "foreign", NewerFormatError: "newer format"}
 
 # A challenge's key, the evidence, and the student's name if the rule reads it.
 Case = tuple[str, Record, str]
@@ -50,13 +49,7 @@ def counted_chapters(course: Course, keys: Sequence[str] | None = None) -> list[
 
 
 def collect_hand_ins(paths: Iterable[str | os.PathLike[str]], course: Course) -> list[Submission]:
-    def read(file: str, content: bytes) -> Submission:
-        try:
-            return Submission(file, read_hand_in(content, course))
-        except ValueError as error:
-            return Submission(file, None, PROBLEMS.get(type(error), "damaged"), str(error))
-
-    return collect(paths, Reader(read, MOST_BYTES))
+    return Collector(partial(read_hand_in, course=course), MOST_BYTES).collect(paths)
 
 
 def grade(

@@ -28,6 +28,8 @@ MOST_EXPLANATION = 2_000
 class ForeignFileError(ValueError):
     """The file was never a hand-in, as opposed to a damaged one."""
 
+    status = "foreign"
+
 
 @dataclass(frozen=True, eq=False)
 class HandIn:

@@ -25,6 +25,8 @@ PIXEL = np.dtype("<f4")
 class NewerFormatError(ValueError):
     """A later release wrote this. It is not damaged, and must not be thrown away."""
 
+    status = "newer format"
+
 
 @dataclass(frozen=True, eq=False)
 class Record:
