@@ -11,8 +11,8 @@ from fooled.artifacts.digits import AVAILABLE, PAGE_DIGITS, as_pixels
 from fooled.artifacts.reference import CURVE_DIGITS, EPSILONS, FULL_TEST_EPSILON
 from fooled.batch import autograd, mnist
 from fooled.batch.curves import Bar, Progress, bound_curves, step_curves
-from fooled.batch.draft import Draft
 from fooled.batch.recipes import RECIPES, Recipe
+from fooled.batch.staging import StagedCache
 from fooled.batch.training import train
 from fooled.readers.networks import npz_bytes, read_npz
 
@@ -33,7 +33,7 @@ def build(
     most_cases: int = MOST_CASES,
 ) -> list[str]:
     """Bring the cache in `folder` up to date, and return the names of what had to be made."""
-    draft = Draft(folder, reuse=not force)
+    staged = StagedCache(folder, force=force)
     read = partial(mnist.read_mnist, folder=mnist_folder)
 
     def digits(name: str, split: str, count: int) -> cache.Arrays:
@@ -41,7 +41,7 @@ def build(
             images, labels = read(split)
             return cache.pack({"images": images[:count], "labels": labels[:count]})
 
-        return cache.unpack(draft.provide(name, {"split": split, "count": count}, [], make))
+        return cache.unpack(staged.provide(name, {"split": split, "count": count}, [], make))
 
     digits("first-digits", "test", PAGE_DIGITS)
     digits("train-digits", "train", AVAILABLE["train"])
@@ -57,7 +57,7 @@ def build(
                 return npz_bytes(train(recipe, as_pixels(images), labels, advance))
 
         network = read_npz(
-            draft.provide(name, _settings("training", **asdict(recipe)), [], trained)
+            staged.provide(name, _settings("training", **asdict(recipe)), [], trained)
         )
         job = network, as_pixels(test["images"]), test["labels"], shown
         sources = [name, "test-digits"]
@@ -68,15 +68,15 @@ def build(
         }
         steps = _settings("steps", **scope, attacks=autograd.STEP_ATTACKS)
         bounds = _settings("bounds", **scope, most_cases=most_cases)
-        draft.provide(f"{name}-steps", steps, sources, lambda: cache.pack(step_curves(*job)))
-        draft.provide(
+        staged.provide(f"{name}-steps", steps, sources, lambda: cache.pack(step_curves(*job)))
+        staged.provide(
             f"{name}-bounds", bounds, sources, lambda: cache.pack(bound_curves(*job, most_cases))
         )
 
     for name, recipe in recipes.items():
         network_and_curves(name, recipe)
-    draft.publish()
-    return draft.made
+    staged.publish()
+    return staged.made
 
 
 def _settings(work: str, **settings: object) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from itertools import product
+from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,9 +82,11 @@ def ranks(results: Mapping[str, Evaluation], row: int, by: str) -> dict[str, int
 
 
 def clearly_ahead(first: Flags, second: Flags) -> bool:
-    """McNemar's test at 5%. Both saw the same digits, so only those where they differ count."""
+    """McNemar's exact test at 5%. Only the digits on which the two differ count."""
     wins, losses = int((first & ~second).sum()), int((second & ~first).sum())
-    return wins - losses - 1 > Z * math.sqrt(wins + losses)
+    # Of all the ways in which a fair coin could decide those digits, how many are as lopsided?
+    ways = accumulate(range(losses), lambda n, k: n * (wins + losses - k) // (k + 1), initial=1)
+    return 2 * sum(ways) / 2 ** (wins + losses) < 0.05
 
 
 def _evaluate_or_explain(*task: Any) -> Evaluation | str:

@@ -14,12 +14,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib import cpu_count
 from support.server import served
 from support.visitor import Visitor
 
 from benchmarks.timing import Row, duration
 from fooled.artifacts.material import load_material
-from fooled.batch.jobs import usable_cores
 from fooled.core import attack
 from fooled.dashboard import Lab
 from fooled.dashboard.figures.figure import Figure
@@ -64,7 +64,7 @@ def measure(
 
 
 def _on_a_new_server(trial: Callable[..., Any], *sizes: int) -> list[Row]:
-    with served(f"--processes={usable_cores()}") as url:
+    with served(f"--processes={cpu_count()}") as url:
         rows = asyncio.run(trial(url, *sizes))
         if complaints := url.log().partition("Ctrl-C.\n")[2]:
             raise AssertionError(f"The server complained:\n{complaints[:2000]}")
@@ -149,7 +149,7 @@ def _checksum(tiles: Figure) -> int:
 
 
 async def _come_and_go(url: Any, visitors: int) -> list[Row]:
-    await _visit(url, 2 * usable_cores())
+    await _visit(url, 2 * cpu_count())
     await asyncio.sleep(SECONDS_TO_TIDY)
     warm, cpu = url.megabytes(), url.cpu_seconds()
     most = await _visit(url, visitors)
@@ -180,7 +180,7 @@ async def _visit(url: Any, visitors: int) -> float:
             await visitor.ask(["epsilon", "0.1"], ["settle"])
 
     async with AsyncExitStack() as staying:
-        doors = usable_cores()
+        doors = cpu_count()
         await asyncio.gather(*(arrive(range(door, visitors, doors)) for door in range(doors)))
         return url.megabytes()
 

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from joblib import cpu_count
 from PIL import Image
 
 from benchmarks.timing import Row, duration, side_by_side
 from fooled.artifacts import load_digits
-from fooled.batch.jobs import usable_cores
 from fooled.core.pictures import to_mnist
 
 # Started from a small process: on Linux a child's peak memory begins at its parent's.
@@ -70,7 +70,7 @@ def _jobs() -> Iterator[Row]:
         (one, alone), (every, together) = timed(*words, "--workers", 1), timed(*words)
         if alone != together:
             raise AssertionError(f"{command} gives other results on more cores")
-        work = f"`fooled {command} adversarial`, {digits:,} digits, {usable_cores()} cores"
+        work = f"`fooled {command} adversarial`, {digits:,} digits, {cpu_count()} cores"
         against, ratio = f"one core: {duration(one)}", one / every
         yield Row(work, duration(every), against, f"{ratio:.1f}x", "1.5x", ratio >= 1.5)
 

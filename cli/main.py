@@ -1,10 +1,12 @@
 """The `fooled` command. It imports the one subcommand that was asked for, and no other."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.metadata import version
 
 COMMANDS = {
     "serve": "Serve the lab to a class",
@@ -21,9 +23,13 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows takes one code page, and a name or a symbol may lie outside it.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(
         prog="fooled", description="Fool a handwriting network, and learn what defends it."
     )
+    parser.add_argument("--version", action="version", version=f"fooled {version('fooled')}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=f"{summary}.")

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import sys
+import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -18,6 +19,7 @@ from fooled.readers.files import write_atomically
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Excel splits at semicolons in many countries, so a formula could start after one, too.
 FORMULA = re.compile(r"(^|[;\n\t])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+SECONDS_OF_SILENCE = 10
 
 
 def printable(text: object) -> str:
@@ -29,14 +31,7 @@ def note(text: str) -> None:
 
 
 def say(text: str = "") -> None:
-    _tolerate_any_script()
     print(printable(text))
-
-
-def _tolerate_any_script() -> None:
-    """A pipe on Windows takes only one code page, and a student's name may lie outside it."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
 
 
 @contextmanager
@@ -51,16 +46,27 @@ def progress(description: str, total: int, done: int = 0) -> Iterator[Callable[.
             if total and 10 * done // total > 10 * (done - amount) // total:
                 note(f"{description}: {done:,} of {total:,}")
 
-        yield log
+        def show_life() -> None:
+            while not ended.wait(SECONDS_OF_SILENCE):
+                note(f"{description}: {done:,} of {total:,}, still working")
+
+        ended = threading.Event()
+        threading.Thread(target=show_life, daemon=True).start()
+        try:
+            yield log
+        finally:
+            ended.set()
         return
 
     from rich import progress as bars
     from rich.console import Console
 
     label = bars.TextColumn("{task.description}", markup=False)
-    columns = label, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn()
+    columns = label, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn()
     console = Console(stderr=True)
-    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+    with bars.Progress(
+        *columns, bars.TimeRemainingColumn(), console=console, transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task(description, total=total, completed=done)
         yield lambda amount=1: bar.advance(task, amount)
 
@@ -81,7 +87,6 @@ def print_table(
         )
     for row in rows:
         table.add_row(*(Text("" if cell is None else printable(cell)) for cell in row))
-    _tolerate_any_script()
     # In a pipe or a file, a row stays on one line.
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
 

@@ -2,7 +2,11 @@
 
 import os
 import secrets
+import zlib
+from contextlib import suppress
 from pathlib import Path
+
+PARTIAL = ".partial"
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
@@ -10,15 +14,22 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     # Beside the target, because a rename is only atomic within one file system.
-    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
+    prefix = f".{zlib.crc32(os.fsencode(path.name)):08x}"
+    temporary = path.with_name(f"{prefix}.{secrets.token_hex(8)}{PARTIAL}")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        temporary.replace(path)
+    except FileNotFoundError:
+        if not path.exists():  # or else another writer finished first, and cleared ours away
+            raise
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+    for leftover in path.parent.glob(f"{prefix}.*{PARTIAL}"):  # of writes that were killed
+        with suppress(OSError):
+            leftover.unlink()
 
 
 def can_write_in(folder: Path) -> bool:

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from bokeh.settings import settings
+from joblib import cpu_count
 from panel.io.server import Server, get_server
 from tornado.ioloop import PeriodicCallback
 from tornado.process import task_id
 
-from fooled.batch.jobs import usable_cores
 from fooled.cli.output import note
 from fooled.hosting.server.application import lab_application
 from fooled.hosting.server.handlers import install_handlers
@@ -35,7 +35,7 @@ def serve_class(
             port=port,
             prefix=prefix,
             websocket_origin=list(origins),
-            num_procs=(processes or usable_cores()) if hasattr(os, "fork") else 1,
+            num_procs=(processes or cpu_count()) if hasattr(os, "fork") else 1,
         )
     except OSError as error:
         if error.errno == errno.EADDRINUSE:

@@ -8,7 +8,7 @@ import pytest
 from support.mnist import small_mnist
 
 from fooled.artifacts import cache, load_digits, load_network, load_reference
-from fooled.batch import curves, jobs
+from fooled.batch import curves
 from fooled.batch.build import build
 from fooled.batch.recipes import RECIPES
 from fooled.cli.main import main
@@ -42,7 +42,7 @@ def original(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         small_mnist(root / "mnist", patch, count=40)
         patch.setattr(curves, "CURVE_DIGITS", 10)
-        patch.setattr(jobs, "usable_cores", lambda: 1)
+        patch.setenv("LOKY_MAX_CPU_COUNT", "1")
         job = {"force": True, "recipes": SMALL, "most_cases": 5}
         assert len(build(root / "cache", root / "mnist", progress_until(), **job)) == 12
         yield root
@@ -55,10 +55,9 @@ def folder(original, tmp_path):
 
 @pytest.fixture
 def rebuild(original, folder):
-    def run(recipes=SMALL, last=None):
-        return build(
-            folder, original / "mnist", progress_until(last), recipes=recipes, most_cases=5
-        )
+    def run(recipes=SMALL, last=None, force=False):
+        job = {"force": force, "recipes": recipes, "most_cases": 5}
+        return build(folder, original / "mnist", progress_until(last), **job)
 
     return run
 
@@ -98,6 +97,16 @@ def test_an_interrupted_build_leaves_the_old_cache_and_is_carried_on(folder, reb
     assert len(after) == len(before)
     assert {name.split(".")[0] for name in before.keys() - after.keys()} >= {"certified"}
     assert "mine.0123456789ab.npz" in after
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_an_interrupted_forced_build_is_carried_on_and_keeps_nothing_old(folder, rebuild, force):
+    before = contents(folder)
+    with pytest.raises(KeyboardInterrupt):
+        rebuild(last="certified, training", force=True)
+    (folder / ".01234567.89abcdef.partial").write_text("cut short")
+    assert rebuild(force=force) == ["certified", "certified-steps", "certified-bounds"]
+    assert contents(folder) == before
 
 
 def test_the_shipped_cache_is_up_to_date_and_can_be_built_elsewhere(tmp_path, capsys):

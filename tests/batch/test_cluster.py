@@ -10,14 +10,15 @@ import pytest
 from distributed import Client, LocalCluster
 from support.commands import run, run_json
 
-from fooled.batch import jobs
+from fooled.batch import cluster
+from fooled.batch.jobs import as_finished, parallel_map
 
 
 @pytest.fixture
 def scheduler():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
-    with LocalCluster(n_workers=0, protocol="tcp", **options) as cluster:
-        yield cluster
+    with LocalCluster(n_workers=0, protocol="tcp", **options) as started:
+        yield started
 
 
 @pytest.fixture
@@ -40,11 +41,11 @@ def workers(scheduler, tmp_path):
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(scheduler, workers, capsys, tmp_path):
     def kill_one_midway():
-        while not list(tmp_path.glob("*/*.npz")):
-            time.sleep(0.01)
-        states = list(scheduler.scheduler.workers.values())
-        busy = max(states, key=lambda state: len(state.processing))
-        interrupted.extend(busy.processing)
+        while not interrupted:
+            time.sleep(0.005)
+            states = list(scheduler.scheduler.workers.values())
+            busy = max(states, key=lambda state: len(state.processing))
+            interrupted.extend(busy.processing)
         workers[busy.name].kill()
 
     interrupted = []
@@ -58,11 +59,37 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(scheduler, workers
 
 
 def test_a_cluster_that_cannot_work_says_why(scheduler, capsys, monkeypatch):
-    monkeypatch.setattr(jobs, "SECONDS_FOR_WORKERS", 0.2)
+    monkeypatch.setattr(cluster, "SECONDS_FOR_WORKERS", 0.2)
     command = "evaluate", "standard", "--scheduler"
     assert "has no workers" in run(capsys, *command, scheduler.scheduler_address, status=1).err
-    monkeypatch.setattr(jobs, "SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         assert "No Dask scheduler answers" in run(capsys, *command, address, status=1).err
+
+
+def test_losing_the_last_worker_ends_the_job(scheduler, workers, monkeypatch):
+    monkeypatch.setattr(cluster, "SECONDS_FOR_WORKERS", 0.2)
+    results = as_finished(time.sleep, [(0,), (250,)], scheduler=scheduler.scheduler_address)
+    next(results)
+    for process in workers.values():
+        process.kill()
+    with pytest.raises(OSError, match="has no workers"):
+        next(results)
+
+
+def test_workers_with_another_version_of_fooled_or_none_are_refused(scheduler, workers, tmp_path):
+    def look_for_packages_in(folder):
+        import importlib.metadata
+
+        importlib.metadata.DistributionFinder.Context.path = [folder]
+
+    with Client(scheduler, set_as_default=False) as client:
+        client.run(look_for_packages_in, str(tmp_path))
+    with pytest.raises(ValueError, match=r"worker at .* has no Fooled"):
+        parallel_map(pow, [(1, 1)], scheduler=scheduler.scheduler_address)
+    (folder := tmp_path / "fooled-0.0.1.dist-info").mkdir()
+    (folder / "METADATA").write_text("Name: fooled\nVersion: 0.0.1\n")
+    with pytest.raises(ValueError, match=r"has Fooled 0\.0\.1"):
+        parallel_map(pow, [(1, 1)], scheduler=scheduler.scheduler_address)

@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
@@ -34,6 +35,19 @@ def test_intervals_agree_with_scipy(right, count):
     )
     expected = right / count, interval.low, interval.high
     assert Accuracy.of(np.arange(count) < right) == pytest.approx(expected, abs=1e-6)
+
+
+def test_leads_agree_with_scipys_exact_test():
+    binomtest = pytest.importorskip("scipy.stats").binomtest
+    for wins, losses in [
+        *product(range(20), range(1, 20)),
+        *((n, 2000) for n in range(2120, 2130)),
+    ]:
+        # Digits on which the two agree say nothing about which is better.
+        first = np.repeat([True, False, True, False], [wins, losses, 50, 7])
+        second = np.repeat([False, True, True, False], [wins, losses, 50, 7])
+        expected = wins > losses and binomtest(wins, wins + losses).pvalue < 0.05
+        assert clearly_ahead(first, second) == expected, (wins, losses)
 
 
 def test_ranks_and_leads():

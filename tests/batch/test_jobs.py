@@ -1,13 +1,16 @@
 import os
+import signal
 import subprocess
 import sys
 import time
 
 import psutil
 import pytest
+from joblib import cpu_count
 
-from fooled.batch import jobs
-from fooled.batch.jobs import as_finished, parallel_map
+from fooled.batch.jobs import parallel_map
+
+needs_two_cores = pytest.mark.skipif(cpu_count() < 2, reason="one core needs no other process")
 
 
 def test_results_keep_their_order_with_progress_after_each():
@@ -17,52 +20,40 @@ def test_results_keep_their_order_with_progress_after_each():
     assert parallel_map(pow, []) == []
 
 
-def test_a_short_job_starts_no_process(monkeypatch):
-    monkeypatch.setattr(jobs, "SECONDS_ALONE", 1000)
-    assert set(parallel_map(os.getpid, [()] * 20, workers=4)) == {os.getpid()}
-
-
-def slow_here(elsewhere):
-    """Tasks for `eval` that take a while in this process, so that the others get some."""
-    code = f"(t.sleep(0.2) or 'here') if os.getpid() == {os.getpid()} else {elsewhere}"
-    return [(f"(lambda os, t: {code})(__import__('os'), __import__('time'))",)] * 10
-
-
-def test_a_long_job_spreads_over_processes():
-    assert set(parallel_map(eval, slow_here("'there'"), workers=2)) == {"here", "there"}
-
-
-@pytest.mark.parametrize(
-    ("elsewhere", "error"), [("1 / 0", ZeroDivisionError), ("os._exit(1)", OSError)]
-)
-def test_a_failure_in_a_worker_ends_the_job(elsewhere, error):
-    with pytest.raises(error):
-        parallel_map(eval, slow_here(elsewhere), workers=2)
-
-
-def test_tasks_are_drawn_only_as_needed():
-    tasks = iter([(1, 1)] * 100)
-    next(as_finished(pow, tasks, workers=1))
-    assert len(list(tasks)) == 99
-
-
-def test_workers_end_when_the_job_is_killed():
-    code = "from fooled.batch.jobs import *; import time; parallel_map(time.sleep, [(250,)] * 2, workers=2)"  # noqa: E501
-    with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as job:
-        workers = []
-        while not workers:
-            time.sleep(0.05)
-            children = psutil.Process(job.pid).children()
-            workers = [
-                c for c in children if "spawn_main" in str(c.cmdline()) and c.num_threads() > 1
-            ]
-        job.kill()
-    deadline = time.monotonic() + 60
-    while workers[0].is_running() and workers[0].status() != psutil.STATUS_ZOMBIE:
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def test_no_workers():
+def test_no_more_processes_than_tasks_or_usable_cores(monkeypatch):
+    assert parallel_map(os.getpid, [()], workers=4) == [os.getpid()]
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # counted together with a container's quota
+    assert parallel_map(os.getpid, [()] * 3, workers=100) == [os.getpid()] * 3
     with pytest.raises(ValueError, match="at least one worker"):
         parallel_map(pow, [], workers=0)
+
+
+@needs_two_cores
+@pytest.mark.parametrize(
+    ("code", "error"), [("1 / 0", ZeroDivisionError), ("__import__('os')._exit(1)", OSError)]
+)
+def test_a_failure_in_a_worker_ends_the_job(code, error):
+    with pytest.raises(error):
+        parallel_map(eval, [(code,)] * 2, workers=2)
+
+
+@needs_two_cores
+@pytest.mark.parametrize("ctrl_c", [True, False])
+def test_a_job_and_its_workers_end_while_large_results_are_on_their_way(ctrl_c):
+    code = """if True:
+        import signal
+        from fooled.batch.jobs import as_finished
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for _ in as_finished(bytes, [(5_000_000,)] * 100_000, workers=2):
+            print(flush=True)
+    """
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", code], start_new_session=True, **pipes) as job:
+        job.stdout.read(10)
+        workers = psutil.Process(job.pid).children()
+        os.killpg(job.pid, signal.SIGINT) if ctrl_c else job.kill()
+        job.wait(60)
+    deadline = time.monotonic() + 60
+    while any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

@@ -1,9 +1,14 @@
 import csv
 import io
 import sys
+import time
+from importlib.metadata import version
 
 import pytest
 
+from fooled.artifacts import load_network, save_network
+from fooled.cli import output
+from fooled.cli.main import main
 from fooled.cli.output import print_table, progress, write_csv
 
 
@@ -33,10 +38,29 @@ def test_a_table_shows_text_as_it_is_and_whole(capsys):
     assert "\x1b" not in printed
 
 
-def test_a_name_outside_the_code_page_stops_nothing(monkeypatch):
+@pytest.mark.parametrize(
+    "words", [["evaluate", "Zoë 李.npz", "--digits=2"], ["answers", "--name=Zoë 李"]]
+)
+def test_text_outside_the_code_page_stops_nothing(monkeypatch, tmp_path, words):
+    monkeypatch.chdir(tmp_path)
+    save_network(load_network("certified"), "Zoë 李.npz")
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(buffer := io.BytesIO(), "cp1252"))
-    print_table(["Name"], [["Zoë 李"]])
-    assert b"Zo\xeb ?" in buffer.getvalue()
+    assert main(words) == 0
+    sys.stdout.flush()
+    assert b"Zo\xeb \\u674e" in buffer.getvalue()
+
+
+def test_the_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"fooled {version('fooled')}\n"
+
+
+def test_a_long_step_is_not_silent(capsys, monkeypatch):
+    monkeypatch.setattr(output, "SECONDS_OF_SILENCE", 0.01)
+    with progress("Certifying", 1):
+        while "Certifying: 0 of 1" not in capsys.readouterr().err:
+            time.sleep(0.05)
 
 
 @pytest.mark.parametrize("terminal", [False, True])

@@ -8,20 +8,24 @@ from typing import Any
 
 from fooled.artifacts import cache
 from fooled.artifacts.cache import CacheError, Entry
+from fooled.readers.files import PARTIAL
 
-# The manifest of a build that has not finished, so that the next one can carry on from it.
-UNFINISHED = "unfinished.json"
+# The manifests of builds that have not finished, so that the next one can carry on from them.
+UNFINISHED, UNFINISHED_FORCED = "unfinished.json", "unfinished-force.json"
 
 
-class Draft:
-    def __init__(self, folder: Path, *, reuse: bool) -> None:
-        """With `reuse`, what is up to date in the folder or in the package is not made again."""
+class StagedCache:
+    def __init__(self, folder: Path, *, force: bool) -> None:
+        """Unless forced, what is up to date in the folder or in the package is not made again."""
+        # A forced build stays forced until it ends, or new networks would stand beside old ones.
+        force = force or (folder / UNFINISHED_FORCED).exists()
         self.folder = folder
         self.entries: dict[str, Entry] = {}
         self.made: list[str] = []
-        self.unfinished = _entries(folder / UNFINISHED)
+        self.manifest = folder / (UNFINISHED_FORCED if force else UNFINISHED)
+        self.unfinished = _entries(self.manifest)
         finished = [(place, _entries(place / cache.MANIFEST)) for place in (folder, cache.PACKAGED)]
-        self.reusable = [(folder, self.unfinished), *finished] if reuse else []
+        self.reusable = [(folder, self.unfinished), *([] if force else finished)]
 
     def provide(
         self, name: str, settings: dict[str, Any], sources: list[str], make: Callable[[], bytes]
@@ -33,16 +37,16 @@ class Draft:
             content = make()
             self.made.append(name)
         self.entries[name] = cache.write_entry(self.folder, name, content, settings, inputs)
-        cache.write_manifest(self.folder / UNFINISHED, self.unfinished | self.entries)
+        cache.write_manifest(self.manifest, self.unfinished | self.entries)
         return content
 
     def publish(self) -> None:
         """Switch to the new cache in one step, and only then clear away what it replaces."""
         cache.write_manifest(self.folder / cache.MANIFEST, self.entries)
-        (self.folder / UNFINISHED).unlink(missing_ok=True)
         for path in list(self.folder.iterdir()):
             ours = re.fullmatch(r"(.+)\.[0-9a-f]{12}\.npz", path.name)
-            if ours and ours[1] in self.entries and path.name != self.entries[ours[1]].file:
+            old = ours and ours[1] in self.entries and path.name != self.entries[ours[1]].file
+            if old or path.name in (UNFINISHED, UNFINISHED_FORCED) or path.match(f".*{PARTIAL}"):
                 path.unlink()
 
     def _reused(self, name: str, settings: dict[str, Any], inputs: dict[str, str]) -> bytes | None:
