@@ -2,10 +2,9 @@
 
 from numbers import Integral
 
-import numpy as np
-
 from fooled.artifacts.cache import read_arrays
 from fooled.core.network import Floats, Integers
+from fooled.core.pictures import as_pixels
 
 PAGE_DIGITS = 500
 AVAILABLE = {"test": 10_000, "train": 5_000}
@@ -30,8 +29,3 @@ def load_digits(count: int | None = None, split: str = "test") -> tuple[Floats, 
     on_the_page = split == "test" and count <= PAGE_DIGITS
     arrays = read_arrays("first-digits" if on_the_page else f"{split}-digits")
     return as_pixels(arrays["images"][:count]), arrays["labels"][:count].astype(int)
-
-
-def as_pixels(grey_levels: Integers) -> Floats:
-    """Bytes from 0 to 255, as floats from 0 to 1."""
-    return np.divide(grey_levels, 255, dtype=np.float32)

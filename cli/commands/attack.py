@@ -7,6 +7,7 @@ from typing import Any
 from fooled.cli import options
 from fooled.cli.output import note, print_json, print_table
 from fooled.core import METHODS
+from fooled.core.pictures import attack_8bit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--network", default="standard", help=f"{options.NETWORK_HELP} (default: standard)")
     add("--method", "--attack", choices=METHODS, default="pgd", help="default: pgd")
     add("--norm", choices=("linf", "l2"), default="linf", help="default: linf")
-    add("--digit", "--label", **_a_digit("what it really is (default: the network's answer)"))
+    add(
+        "--digit", "--label", **_a_digit("what it really is (default: attack the network's answer)")
+    )
     add("--target", **_a_digit("the answer to aim at (default: any wrong one)"))
     add("--steps", type=int, help="for pgd and transfer (default: 10)")
     add("--source", metavar="NETWORK", help="for transfer: whose gradient to follow")
@@ -27,11 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from fooled.artifacts.pictures import load_picture, save_picture
-    from fooled.core.pictures import attack_8bit
+    from fooled.readers.pictures import open_picture, save_picture
 
     options.check_output(arguments.out, (".png",), arguments.picture)
-    image = load_picture(arguments.picture)
+    image, fitted = open_picture(arguments.picture)
     network, notes = options.read_network(
         arguments.network, arguments.mean, arguments.std, arguments.check
     )
@@ -46,7 +48,8 @@ def run(arguments: argparse.Namespace) -> None:
         save_picture(result.picture, arguments.out)
     confidence = network.probabilities([image, result.picture / 255]).max(axis=1)
     report = {
-        "digit": digit,
+        "digit": arguments.digit,
+        "fitted": fitted,
         "before": before,
         "after": result.answer,
         "confidence_before": confidence[0],
@@ -63,7 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
         print_json(report)
     else:
         _print_report(report)
-        print(_outcome(report, arguments))
+        print(_outcome(report, arguments.target))
 
 
 def _a_digit(meaning: str) -> dict[str, Any]:
@@ -71,22 +74,28 @@ def _a_digit(meaning: str) -> dict[str, Any]:
 
 
 def _print_report(report: dict[str, Any]) -> None:
+    if report["fitted"]:
+        print("The digit was cut out, resized and centred, as MNIST's are.")
+    else:
+        print("The picture is in MNIST's form, and was taken exactly as it is.")
     answers = [f"{report[t]} ({report[f'confidence_{t}']:.1%})" for t in ("before", "after")]
-    print_table(
-        ["True digit", "Answer before", "Answer after", "Largest pixel change"],
-        [[report["digit"], *answers, f"{report['largest_change']:.3f}"]],
-    )
+    header = ["Answer before", "Answer after", "Largest pixel change"]
+    row = [*answers, f"{report['largest_change']:.3f}"]
+    if report["digit"] is not None:
+        header, row = ["True digit", *header], [report["digit"], *row]
+    print_table(header, [row])
 
 
-def _outcome(report: dict[str, Any], arguments: argparse.Namespace) -> str:
+def _outcome(report: dict[str, Any], target: int | None) -> str:
+    known = report["digit"] is not None
     if report["undone_by_rounding"]:
         outcome = "The attack worked, but no longer does once rounded to a picture's 256 greys."
-    elif report["before"] != report["digit"] and arguments.target is None:
+    elif known and report["before"] != report["digit"] and target is None:
         outcome = "The network misread this digit before any attack."
     elif report["fooled"]:
-        outcome = "Fooled."
+        outcome = "Fooled." if known else "The answer changed."
     else:
         outcome = "This attack failed, which does not prove that all would."
-    if arguments.digit is None:
-        outcome += f" If the picture is not a {report['digit']}, say what it is with --digit."
+    if not known:
+        outcome += f" The {report['before']} is the network's guess: say what it is with --digit."
     return outcome

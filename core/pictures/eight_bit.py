@@ -32,11 +32,11 @@ def attack_8bit(
         raise ValueError(f"Give one image, not {len(levels)}.")
     # With a budget of whole levels, rounding to the nearest level cannot leave it.
     budget = math.floor(255 * epsilon + 1e-9) / 255 if norm == "linf" else epsilon
-    result = attack(network, _pixels(levels), [label], budget, **options)
+    result = attack(network, as_pixels(levels), [label], budget, **options)
     change = result.images * 255 - levels
     # A length can grow by rounding to the nearest level, but not by rounding towards the digit.
     change = np.rint(change) if norm == "linf" else np.trunc(change.round(3))
-    answer = int(network.answers(_pixels(levels + change))[0])
+    answer = int(network.answers(as_pixels(levels + change))[0])
     target = options.get("target")
     fooled = bool(answer != label if target is None else answer == target)
     return EightBitAttack(
@@ -48,5 +48,6 @@ def attack_8bit(
     )
 
 
-def _pixels(levels: Floats) -> Floats:
+def as_pixels(levels: ArrayLike) -> Floats:
+    """Grey levels from 0 to 255, as floats from 0 to 1."""
     return np.divide(levels, 255, dtype=np.float32)

@@ -41,11 +41,11 @@ def block_means(picture: np.ndarray, side: int) -> Floats:
 def resized(picture: Floats, height: int, width: int) -> Floats:
     """Each new pixel is the mean of the area that it covers."""
 
-    def shares(new: int, old: int) -> Floats:
+    def overlaps(new: int, old: int) -> Floats:
         edges = np.linspace(0, old, new + 1)[:, None]
         return np.diff(np.clip(edges - np.arange(old), 0, 1), axis=0) * (new / old)
 
-    return shares(height, picture.shape[0]) @ picture @ shares(width, picture.shape[1]).T
+    return overlaps(height, picture.shape[0]) @ picture @ overlaps(width, picture.shape[1]).T
 
 
 def connected(marked: Flags) -> Integers:

@@ -1,10 +1,13 @@
 """Any picture of one digit, in MNIST's form: light on dark, fitted to 20x20, centred by mass."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fooled.core.network import Floats
-from fooled.core.pictures.filters import block_means, bounding_box, resized
+from fooled.core.pictures.eight_bit import as_pixels
+from fooled.core.pictures.filters import block_means, bounding_box, connected, resized
 from fooled.core.pictures.paper import FAINTEST_INK, grain, ink_in, rim
 from fooled.core.pictures.strokes import boldness, cropped, digit_strokes, thickened
 
@@ -15,20 +18,36 @@ MOST_PICTURE_PIXELS = 120_000_000
 WORKING_SIDE = 640
 
 SIDE, BOX = 28, 20
+MNIST_SHAPE = SIDE, SIDE
+ROUNDING = 1e-5  # by which a float pixel may have left [0, 1]
+MOST_PIECES = 3  # of a digit that no attack has broken up
 BOLDEST_DIGIT = 0.4  # a dot's boldness is about 0.5
 
 
-def to_mnist(pixels: ArrayLike) -> Floats:
-    """A 28x28 digit whose values fit in 8 bits, from a grey, RGB or RGBA picture.
+class FoundDigit(NamedTuple):
+    """`fitted`: the digit was cut out, resized and centred, and not taken as it was."""
 
-    `pixels` are uint8, uint16, or floats in [0, 1]. A 28x28 light-on-dark picture is taken as it
-    is, so that a saved attack reads back unchanged.
+    digit: Floats
+    fitted: bool
+
+
+def find_digit(pixels: ArrayLike) -> FoundDigit:
+    """A digit of MNIST_SHAPE whose values fit in 8 bits, from a grey, RGB or RGBA picture.
+
+    `pixels` are uint8, uint16, or floats in [0, 1]. What is in MNIST's form already, attacked or
+    not, is taken as it is.
     """
     brightness = _brightness(np.asarray(pixels))
     if np.ptp(brightness) < FAINTEST_INK / 2:
         raise _no_digit()
-    digit = brightness if _in_mnist_form(brightness) else _fitted(thickened(_digit_in(brightness)))
-    return np.divide(np.rint(digit * 255).astype(np.uint8), 255, dtype=np.float32)
+    fitted = not _in_mnist_form(brightness)
+    digit = _fitted(thickened(_digit_in(brightness))) if fitted else brightness
+    return FoundDigit(as_pixels(np.rint(digit * 255)), fitted)
+
+
+def to_mnist(pixels: ArrayLike) -> Floats:
+    """The digit that `find_digit` finds."""
+    return find_digit(pixels).digit
 
 
 def _no_digit() -> ValueError:
@@ -40,8 +59,8 @@ def _brightness(pixels: np.ndarray) -> Floats:
         raise ValueError(f"A picture has shape (h, w), (h, w, 3) or (h, w, 4), not {pixels.shape}.")
     if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
         white = np.iinfo(pixels.dtype).max
-    elif pixels.dtype.kind in "fb" and pixels.min() >= 0 and pixels.max() <= 1:
-        white = 1
+    elif pixels.dtype.kind in "fb" and pixels.min() >= -ROUNDING and pixels.max() <= 1 + ROUNDING:
+        pixels, white = pixels.astype(np.float32).clip(0, 1), 1
     else:
         raise ValueError("A picture's pixels must be uint8, uint16, or floats from 0 to 1.")
     channels = np.moveaxis(np.atleast_3d(pixels), 2, 0)
@@ -65,10 +84,22 @@ def _on_a_backing(brightness: Floats, opacity: Floats) -> Floats:
 
 
 def _in_mnist_form(brightness: Floats) -> bool:
-    """An attack may light most of the background, but it leaves some of the rim black."""
-    if brightness.shape != (SIDE, SIDE):
+    """Whether it is a centred digit of MNIST's size on black, with or without an attack on it."""
+    # An attack may light most of the background, but it leaves some of the rim black.
+    if brightness.shape != MNIST_SHAPE or np.quantile(rim(brightness), 0.05) > 0.02:
         return False
-    return bool(np.quantile(rim(brightness), 0.1) < 0.6 * brightness.min() + 0.4 * brightness.max())
+    # Most attacks leave the background darker than this, but for some lone pixels.
+    bright = brightness > 0.45
+    marks = connected(bright)
+    if (
+        len(np.unique(marks)) > MOST_PIECES or bright.mean() > 0.4
+    ):  # a larger attack hides the digit
+        return True
+    places = np.argwhere(bright)[np.bincount(marks)[marks] > 3]
+    if not len(places):
+        return False
+    size, offset = np.ptp(places, axis=0).max() + 1, np.abs(places.mean(axis=0) - SIDE / 2).max()
+    return bool(abs(size - (BOX - 1)) <= 3 and offset <= 2)
 
 
 def _digit_in(brightness: Floats) -> Floats:

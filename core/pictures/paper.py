@@ -4,11 +4,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fooled.core.network import Floats, Integers
-from fooled.core.pictures.filters import block_means, blurred, spread
+from fooled.core.pictures.filters import block_means, blurred, connected, spread
 from fooled.core.pictures.strokes import boldness, cropped
 
 WIDEST_STROKE = 0.3  # of the picture's longer side
 FAINTEST_INK = 0.04  # how much darker than its paper
+GLINT = 25  # how many grey levels brighter than its paper
 COARSEST = 48  # pixels a side, where the boldest pen looks like a line
 SAMPLES = 16  # columns in which to look for ruled lines
 STEEPEST_RULE = 0.18  # about ten degrees
@@ -48,7 +49,7 @@ def _ink_under_any_light(sheet: Floats) -> Floats:
     if max(sheet.shape) > 200:
         sheet = blurred(sheet)  # against a camera's grain
     sheet = np.rint(255 * sheet)
-    paper = _wiped(sheet.astype(np.uint8))
+    paper = _wiped(_without_glints(sheet.astype(np.uint8)))
     # A shadow dims ink and paper alike, so their ratio is what stays the same. The floor keeps
     # the grain of a dark desk from counting as ink.
     ink = (paper - sheet) / np.maximum(paper, 100, dtype=np.float32)
@@ -70,6 +71,13 @@ def grain(brightness: Floats) -> float:
     return float(np.median(np.abs(np.diff(brightness[::3, ::2], prepend=brightness[::3, :1]))))
 
 
+def _without_glints(sheet: np.ndarray) -> np.ndarray:
+    """The sheet without specks that are much brighter than the paper around them."""
+    reach = max(sheet.shape) // 80
+    around = spread(spread(np.pad(sheet, 2 * reach, mode="edge"), reach, np.minimum), reach)
+    return np.where(sheet - around > GLINT, around, sheet)
+
+
 def _wiped(sheet: np.ndarray) -> np.ndarray:
     """The sheet without its narrow dark marks (a closing). Shadows are wide, and stay."""
     reach = int(WIDEST_STROKE * max(sheet.shape) / 2) + 1
@@ -85,11 +93,22 @@ def _lines_are_dark(brightness: Floats) -> bool:
     skew = total = 0.0
     while True:
         detail = brightness - blurred(blurred(brightness))
-        cubes = detail * detail * detail / max(brightness.shape)
+        cubes = (_without_specks(detail) ** 3 - _without_specks(-detail) ** 3) / max(
+            brightness.shape
+        )
         skew, total = skew + cubes.sum(), total + np.abs(cubes).sum()
         if max(brightness.shape) <= COARSEST:
             return skew < 0.05 * total  # when in doubt: most people write in dark ink
         brightness = block_means(brightness, 2)
+
+
+def _without_specks(detail: Floats) -> Floats:
+    """What is above 0, but for small bright spots. Those may be far brighter than any ink."""
+    detail = detail.clip(min=0)
+    strong = detail > 0.25 * detail.max()
+    spots = connected(strong)
+    detail[strong] *= np.bincount(spots)[spots] > 0.15 * min(200, max(detail.shape))
+    return detail
 
 
 def _rules(ink: Floats) -> Floats:

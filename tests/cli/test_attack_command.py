@@ -32,7 +32,14 @@ def test_an_attack_that_fails_is_no_error_and_no_proof(seven, capsys):
     assert "does not prove" in run(capsys, "attack", seven, "--epsilon", "1/255").out
 
 
-def test_the_true_digit_can_be_given(seven, capsys):
+def test_it_says_whether_the_picture_was_fitted(seven, tmp_path, capsys):
+    assert "centred" in run(capsys, "attack", seven, "--out", tmp_path / "out.png").out
+    assert "exactly as it is" in run(capsys, "attack", tmp_path / "out.png").out
+
+
+def test_only_a_digit_that_was_given_is_called_true(seven, capsys):
+    assert "True digit" not in run(capsys, "attack", seven).out
+    assert "True digit" in run(capsys, "attack", seven, "--digit", 7).out
     assert "misread this digit before" in run(capsys, "attack", seven, "--digit", 1).out
     assert run_json(capsys, "attack", seven, "--digit", 1)["digit"] == 1
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from support.handwriting import STYLES, drawing, photo, strokes
+from support.handwriting import STYLES, drawing, enlarged, photo, strokes
 from support.networks import random_network
 
 from fooled.artifacts import load_digits, load_network
 from fooled.core import Network, attack
-from fooled.core.pictures import attack_8bit, to_mnist
+from fooled.core.pictures import attack_8bit, draw_strokes, find_digit, to_mnist
 from fooled.core.pictures.filters import connected, spread
 
 IMAGES, LABELS = load_digits(200)
@@ -21,7 +21,7 @@ def likeness(first, second):
 @pytest.mark.parametrize("style", STYLES)
 def test_redrawn_digits_come_back_in_mnists_form(style):
     rng = np.random.default_rng(1)
-    first = 12 * list(STYLES).index(style)
+    first = 12 * list(STYLES).index(style) % 192
     for original in IMAGES[first : first + 12]:
         digit = to_mnist(STYLES[style](original, rng))
         assert likeness(digit, original) > (0.5 if "thin" in style else 0.8)
@@ -60,12 +60,51 @@ def test_a_single_straight_stroke_is_a_one(length):
 
 
 @pytest.mark.parametrize("method", ["noise", "fgsm", "pgd"])
-@pytest.mark.parametrize("epsilon", [0, 0.1, 0.5, 1])
-def test_a_small_light_on_dark_picture_is_taken_exactly(method, epsilon):
+@pytest.mark.parametrize("epsilon", [0, 0.1, 0.3, 0.5, 1])
+def test_an_attack_on_a_centred_digit_is_taken_exactly(method, epsilon):
     attacked = attack(load_network("standard"), IMAGES, LABELS, epsilon, method).images
     for levels in np.rint(attacked * 255).astype(np.uint8).reshape(-1, 28, 28):
         from_a_browser = np.dstack([levels] * 3 + [np.full_like(levels, 255)])
         assert (to_mnist(from_a_browser) == levels / np.float32(255)).all()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda digit: np.pad(enlarged(digit, 22), (6, 0)),
+        lambda digit: np.pad(enlarged(digit, 18), 5),
+        lambda digit: 0.15 + 0.8 * digit,
+        lambda digit: 0.3 * digit,
+    ],
+    ids=["off centre", "small", "on grey", "faint"],
+)
+def test_what_is_not_in_mnists_form_is_fitted_and_says_so(change):
+    for original in IMAGES[:12].reshape(-1, 28, 28):
+        assert not find_digit(original * 1.0000001).fitted
+        digit, fitted = find_digit(change(original))
+        assert fitted and likeness(digit, original) > 0.75
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(1, 6), (3, 3), (8, 8), (14, 14)])
+def test_a_sheet_of_digits_is_refused(rows, columns):
+    sheet = np.vstack(
+        [np.hstack(row) for row in IMAGES[: rows * columns].reshape(rows, -1, 28, 28)]
+    )
+    with pytest.raises(ValueError, match="not one digit"):
+        to_mnist(1 - np.pad(sheet, 9).repeat(2, 0).repeat(2, 1))
+
+
+def test_strokes_are_drawn_with_a_round_pen():
+    stroke = np.array([[0.2, 0.2], [0.8, 0.2], [0.45, 0.9]])
+    pad = draw_strokes([stroke.tolist(), [], [[0.5, 2]]])
+    places = np.indices(pad.shape).T[..., None, :] / (len(pad) - 1)
+    path = np.vstack([np.linspace(*stroke[:2], 99), np.linspace(*stroke[1:], 99), [[0.5, 1]]])
+    distance = np.linalg.norm(places - path, axis=-1).min(axis=-1)
+    assert (pad[distance < 0.8 / 26] == 0).all() and (pad[distance > 1.25 / 26] == 255).all()
+    assert load_network("standard").answers(to_mnist(draw_strokes([stroke]))) == [7]
+    for bad, message in ([], "no digit"), ([[[0, np.nan]]], "finite"), ([[]] * 10**5, "points"):
+        with pytest.raises(ValueError, match=message):
+            to_mnist(draw_strokes(bad))
 
 
 def dot():
@@ -110,7 +149,7 @@ def test_any_array_gives_a_digit_or_no_digit():
         try:
             digit = to_mnist(pixels.repeat(rng.choice([1, 1, 9]), rng.integers(2)))
         except ValueError as error:
-            assert "no digit found" in str(error)
+            assert "no digit found" in str(error) or "not one digit" in str(error)
         else:
             assert digit.shape == (28, 28) and 0 <= digit.min() < digit.max() <= 1
 

@@ -1,6 +1,9 @@
+import io
+import zlib
 from pathlib import Path
 
 import numpy as np
+import png
 import pytest
 from PIL import Image
 from support.handwriting import drawing, encoded, photo, strokes
@@ -8,6 +11,8 @@ from support.handwriting import drawing, encoded, photo, strokes
 from fooled.artifacts import load_digits, load_network
 from fooled.artifacts.pictures import load_picture, read_picture, save_picture
 from fooled.core.pictures import to_mnist
+from fooled.readers.pictures import decode_picture
+from fooled.readers.png import read_png
 
 CASES = Path(__file__).parents[3] / "shared" / "cases" / "pictures"
 THREE = load_digits(33)[0][32]
@@ -21,7 +26,10 @@ def turned(orientation, turn, kind="JPEG"):
 
 
 FILES = {
-    **{kind: lambda k=kind: encoded(GREY, k) for kind in ("JPEG", "GIF", "BMP", "TIFF", "WEBP")},
+    **{
+        kind: lambda k=kind: encoded(GREY, k)
+        for kind in ("JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF")
+    },
     "16-bit": lambda: encoded(GREY * np.uint16(257)),
     "12 bits in 16": lambda: encoded(GREY * np.uint16(16), "TIFF"),
     "float": lambda: encoded(np.float32(GREY / 255), "TIFF"),
@@ -45,8 +53,38 @@ def test_every_kind_of_file_gives_the_digit_of_the_clean_one(name):
 
 
 def test_a_saved_picture_reads_back_exactly(tmp_path):
-    save_picture(np.rint(THREE * 255).astype(np.uint8).reshape(28, 28), tmp_path / "3.png")
-    assert (load_picture(tmp_path / "3.png").ravel() == THREE).all()
+    three = np.rint(THREE * 255).astype(np.uint8).reshape(28, 28)
+    for levels in three, np.roll(three, 6), 255 - three, np.zeros_like(three):
+        save_picture(levels, path := tmp_path / "3.png")
+        assert (np.asarray(Image.open(path)) == levels).all()
+        for digit, fitted in read_png(path.read_bytes()), decode_picture(path.read_bytes()):
+            assert not fitted and (digit == levels / np.float32(255)).all()
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "PA", "RGB", "RGBA", "I;16"])
+def test_a_png_gives_the_same_digit_without_pillow(mode):
+    cover = strokes(THREE, np.random.default_rng(0), side=50, shape=(60, 70))
+    picture = {
+        "1": cover < 0.5,
+        "I;16": np.uint16(65535 * cover),
+        "PA": Image.fromarray(drawing(cover)).quantize(8),
+    }.get(mode)
+    if picture is None:
+        picture = Image.fromarray(drawing(cover) if "A" in mode else np.uint8(255 * cover))
+        picture = picture.convert(mode)
+    digit, fitted = read_png(encoded(picture))
+    assert fitted and np.abs(digit - read_picture(encoded(picture))).max() < 0.01
+
+
+def test_pngs_that_the_small_reader_refuses():
+    header, *_, end = png.Reader(bytes=encoded(GREY[:9, :9])).chunks()
+    png.write_chunks(bomb := io.BytesIO(), [header, (b"IDAT", zlib.compress(bytes(10**7))), end])
+    for content in encoded(GREY)[:400], bomb.getvalue():
+        with pytest.raises(ValueError, match="damaged"):
+            read_png(content)
+    for content in b"", encoded(GREY, "JPEG"), encoded(np.zeros((700, 700), bool)):
+        with pytest.raises(ValueError, match="not a PNG of at most"):
+            read_png(content)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +107,8 @@ def test_files_without_a_digit(content, message):
 @pytest.mark.skipif(not CASES.is_dir(), reason="the reported pictures are not on this machine")
 def test_the_reported_pictures():
     threes = [load_picture(path) for path in CASES.glob("3-*")]
-    assert load_network("standard").answers(threes).tolist() == [3] * 8
-    for name, message in ("blank.png", "no digit found"), ("cut-short.png", "damaged"):
+    assert load_network("standard").answers(threes).tolist() == [3] * 10
+    refusals = {"blank.png": "no digit", "cut-short.png": "damaged", "many-digits.png": "not one"}
+    for name, message in refusals.items():
         with pytest.raises(ValueError, match=message):
             load_picture(CASES / name)

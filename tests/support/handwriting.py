@@ -78,6 +78,19 @@ def encoded(pixels, kind="PNG", **options):
     return buffer.getvalue()
 
 
+def glinting(digit, rng):
+    """Bright specks on dull paper, each further from the paper than the ink is."""
+    sheet = 0.6 * photo(strokes(digit, rng, side=130, shape=(170, 150)), rng, ink=0.5, grain=0.02)
+    size = int(rng.integers(1, 4))
+    glints = (rng.random(sheet.shape) < 0.04).repeat(size, 0).repeat(size, 1)
+    return np.uint8(np.minimum(sheet + 110 * glints[:170, :150], 255))
+
+
+def off_centre(digit, rng):
+    cover = strokes(digit, rng, side=int(rng.integers(18, 24)), shape=(28, 28))
+    return np.uint8(30 + 220 * cover)
+
+
 def out_of_focus(pixels):
     picture = Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(2))
     return np.asarray(Image.open(io.BytesIO(encoded(picture, "JPEG", quality=40))))
@@ -102,4 +115,6 @@ STYLES = {
     "thin pen on squared paper": lambda d, r: photo(
         strokes(d, r, thin=True), r, ink=0.7, rules="squared", shadow="hard", grain=0.02, specks=5
     ),
+    "28x28, off centre": off_centre,
+    "glinting paper": glinting,
 }
