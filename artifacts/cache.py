@@ -111,11 +111,9 @@ def read_arrays(name: str) -> Arrays:
 
 def read_network(name: str) -> bytes:
     """The checked .npz file of one of the SHIPPED networks."""
-    return _content(cache_folder(), _shipped(name))
-
-
-def network_path(name: str) -> Path:
-    return _path(_shipped(name))
+    if name not in SHIPPED:
+        raise ValueError(f"No network is called {name!r}. Choose from: {', '.join(SHIPPED)}.")
+    return _content(cache_folder(), name)
 
 
 def page_files() -> list[Path]:
@@ -127,12 +125,6 @@ def page_files() -> list[Path]:
 def _put(path: Path, content: bytes) -> None:
     if not (path.is_file() and path.read_bytes() == content):
         write_atomically(path, content)
-
-
-def _shipped(name: str) -> str:
-    if name not in SHIPPED:
-        raise ValueError(f"No network is called {name!r}. Choose from: {', '.join(SHIPPED)}.")
-    return name
 
 
 def _path(name: str) -> Path:

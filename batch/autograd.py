@@ -9,7 +9,7 @@ from fooled.core.network import Flags, Floats, Integers, Network
 with needs_extra("torch"):
     import torch
 
-# The number of steps, and each one's share of epsilon.
+# The number of steps, and each one's size as a fraction of epsilon.
 STEP_ATTACKS = {"fgsm": (1, 1.0), "pgd": (10, 0.25)}
 
 
@@ -17,7 +17,7 @@ def still_right(
     network: Network, images: Floats, labels: Integers, epsilon: float, method: str
 ) -> Flags:
     """Which digits are read rightly before the attack and after every one of its steps."""
-    steps, share = STEP_ATTACKS[method]
+    steps, size = STEP_ATTACKS[method]
     layers = [[torch.tensor(array).double() for array in layer] for layer in network.layers]
     digits, truth = torch.tensor(images).double(), torch.tensor(labels).long()[:, None]
     lowest, highest = (digits - epsilon).clamp(min=0), (digits + epsilon).clamp(max=1)
@@ -34,6 +34,6 @@ def still_right(
             # Cross-entropy rises and falls with this loss, which does not saturate.
             loss = scores.scatter(1, own, -torch.inf).logsumexp(1) - scores.gather(1, own)[:, 0]
             (gradient,) = torch.autograd.grad(loss.sum(), digits)
-            moved = digits.detach().add(gradient.sign(), alpha=share * epsilon)
+            moved = digits.detach().add(gradient.sign(), alpha=size * epsilon)
             digits = moved[right].clamp(lowest[standing], highest[standing])
     return torch.isin(torch.arange(len(images)), standing).numpy()

@@ -23,7 +23,7 @@ class Evaluation(NamedTuple):
 
 
 class Accuracy(NamedTuple):
-    """A share of the digits, with its 95% confidence interval."""
+    """A fraction of the digits, with its 95% confidence interval."""
 
     accuracy: float
     low: float
@@ -32,11 +32,10 @@ class Accuracy(NamedTuple):
     @classmethod
     def of(cls, right: Flags) -> "Accuracy":
         """Wilson's interval, which stays sensible at 0% and 100%."""
-        count, share = len(right), float(right.mean())
-        pull = Z**2 / count
-        centre = (share + pull / 2) / (1 + pull)
-        reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-        return cls(share, *(min(1.0, max(0.0, round(centre + r, 12))) for r in (-reach, reach)))
+        n, p = len(right), float(right.mean())
+        centre = (n * p + Z**2 / 2) / (n + Z**2)
+        radius = Z * math.sqrt(n * p * (1 - p) + Z**2 / 4) / (n + Z**2)
+        return cls(p, *(abs(round(centre + side, 12)) for side in (-radius, radius)))
 
 
 def evaluate(

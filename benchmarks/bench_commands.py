@@ -67,8 +67,8 @@ def _jobs() -> Iterator[Row]:
         )
     for command, digits in ("evaluate", 2000), ("certify", 10_000):
         words = command, "adversarial", "--digits", digits, "--json"
-        (one, alone), (every, together) = timed(*words, "--workers", 1), timed(*words)
-        if alone != together:
+        (one, alone), (every, on_all) = timed(*words, "--workers", 1), timed(*words)
+        if alone != on_all:
             raise AssertionError(f"{command} gives other results on more cores")
         work = f"`fooled {command} adversarial`, {digits:,} digits, {cpu_count()} cores"
         against, ratio = f"one core: {duration(one)}", one / every

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fooled.core.inputs import ROUNDING
 from fooled.core.network import Integers
 from fooled.readers.networks.npz import npz_arrays
 
@@ -29,7 +30,8 @@ def _digits(arrays: dict[str, np.ndarray]) -> tuple[np.ndarray, Integers]:
         raise ValueError(f"{len(labels)} labels need as many 28x28 images, not {images.shape}.")
     if labels.dtype.kind not in "iuf" or not np.isin(labels, range(10)).all():
         raise ValueError("Labels must be whole numbers from 0 to 9.")
-    in_range = images.dtype.kind == "f" and images.min() >= 0 and images.max() <= 1
-    if not (in_range or (images.dtype == np.uint8 and images.max() > 1)):
+    if images.dtype.kind == "f" and images.min() >= -ROUNDING and images.max() <= 1 + ROUNDING:
+        images.clip(0, 1, out=images)
+    elif images.dtype != np.uint8 or images.max() <= 1:
         raise ValueError("Pixels must be floats from 0 to 1, or uint8 from 0 to 255.")
     return images.reshape(-1, 784), labels.astype(int)

@@ -8,10 +8,10 @@ from pathlib import Path
 from fooled.artifacts import load_digits, save_network
 from fooled.artifacts.digits import as_pixels
 from fooled.batch.recipes import RECIPES
+from fooled.cli import options
 from fooled.cli.commands.build import add_mnist_argument
 from fooled.cli.output import note, print_json, print_table, progress
 from fooled.core import accuracy_curve
-from fooled.readers.files import can_write_in
 
 SETTINGS = ("hidden", "epsilon", "epochs", "learning_rate", "seed")
 
@@ -21,7 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("recipe", choices=RECIPES, help="its defaults are those of the shipped network")
     add("--out", type=Path, metavar="FILE.npz", help="default: my-RECIPE.npz")
     add("--shape", dest="hidden", type=_hidden, metavar="784-64-32-10", help="the layers' widths")
-    add("--epsilon", type=float, help="the change per pixel to defend against (default: 0.1)")
+    add(
+        "--epsilon",
+        type=options.number,
+        help="the change per pixel to defend against (default: 0.1)",
+    )
     add("--epochs", type=int, help="passes through the training digits")
     add("--learning-rate", type=float, metavar="RATE", help="at the peak of the schedule")
     add("--seed", type=int, help="default: 0")
@@ -40,7 +44,9 @@ def run(arguments: argparse.Namespace) -> None:
         RECIPES[arguments.recipe], **{k: v for k, v in chosen.items() if v is not None}
     )
     out = (arguments.out or Path(f"my-{recipe.kind}.npz")).expanduser()
-    _check_destination(out, arguments.force)
+    options.check_output(out, (".npz",))
+    if out.exists() and not arguments.force:
+        raise ValueError(f"{out} exists. Name another with --out, or replace it with --force.")
 
     from fooled.batch.mnist import read_mnist
     from fooled.batch.training import train
@@ -78,15 +84,3 @@ def _hidden(shape: str) -> tuple[int, ...]:
     if widths[0] == 784 or widths[-1] == 10:
         raise argparse.ArgumentTypeError(f"{shape!r} is ambiguous: write both ends, 784-...-10")
     return widths
-
-
-def _check_destination(out: Path, force: bool) -> None:
-    """Before training, so that minutes of work cannot end with nowhere to go."""
-    if out.suffix != ".npz" or out.is_dir():
-        raise ValueError(f"--out takes the name of an .npz file, not {out}.")
-    if out.exists() and not force:
-        raise ValueError(
-            f"{out} exists. Choose another name with --out, or replace it with --force."
-        )
-    if not can_write_in(out.parent):
-        raise ValueError(f"Cannot write in {out.parent}.")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fooled.core.inputs import ROUNDING
 from fooled.core.network import Floats
 from fooled.core.pictures.eight_bit import as_pixels
 from fooled.core.pictures.filters import block_means, bounding_box, connected, resized
@@ -19,7 +20,6 @@ WORKING_SIDE = 640
 
 SIDE, BOX = 28, 20
 MNIST_SHAPE = SIDE, SIDE
-ROUNDING = 1e-5  # by which a float pixel may have left [0, 1]
 MOST_PIECES = 3  # of a digit that no attack has broken up
 BOLDEST_DIGIT = 0.4  # a dot's boldness is about 0.5
 

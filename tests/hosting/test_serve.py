@@ -17,7 +17,7 @@ from support.student import Student
 from support.visitor import Visitor, play
 from tornado.httpclient import HTTPClientError
 
-from fooled.artifacts.cache import PACKAGED, network_path
+from fooled.artifacts.cache import PACKAGED
 from fooled.cli.main import main
 
 
@@ -145,7 +145,7 @@ def test_a_port_in_use_is_named():
 
 def test_a_damaged_cache_stops_the_start(tmp_path):
     shutil.copytree(PACKAGED, tmp_path / "cache")
-    damaged = tmp_path / "cache" / network_path("standard").name
+    damaged = next(tmp_path.glob("cache/standard.*"))
     damaged.write_bytes(damaged.read_bytes()[:1000])
     assert damaged.name in refusal("--port=0", env={"FOOLED_CACHE": str(tmp_path / "cache")})
 
