@@ -1,7 +1,21 @@
-"""The page. `Lab()` is all of it, and each view works alone: `Curves(lab)`."""
+"""The page. `Lab()` is all of it, and each part works alone: `Curves(lab)`."""
 
 # Absolute, because Bokeh also runs this file under a name of its own.
+from fooled.dashboard.chapters import Chapter
+from fooled.dashboard.figures.tiles import digit_image
 from fooled.dashboard.lab import Lab
-from fooled.dashboard.views import Challenges, Controls, Curves, Digits, Probabilities, WhyItWorks
+from fooled.dashboard.parts import Challenges, Controls, Curves, Digits, Probabilities, WhyItWorks
+from fooled.dashboard.views.pictures import live
 
-__all__ = ["Challenges", "Controls", "Curves", "Digits", "Lab", "Probabilities", "WhyItWorks"]
+__all__ = [
+    "Challenges",
+    "Chapter",
+    "Controls",
+    "Curves",
+    "Digits",
+    "Lab",
+    "Probabilities",
+    "WhyItWorks",
+    "digit_image",
+    "live",
+]

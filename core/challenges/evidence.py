@@ -82,6 +82,3 @@ def check_evidence(evidence: Evidence, material: Material) -> None:
             pixels is None or (pixels.shape == (size,) and 0 <= pixels.min() <= pixels.max() <= 1),
             f"The evidence's image is not {size} pixels from 0 to 1.",
         )
-
-
-AIMED_STEPS = TARGETED_STEPS  # The name that the present page imports.

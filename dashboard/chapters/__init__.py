@@ -1,23 +1,14 @@
-"""The chapters, in order. Each is imported and built only when it is opened."""
+"""What each chapter shows. Each is imported only when it is opened."""
 
 from importlib import import_module
 
-from fooled.course import CHAPTER_TITLES
+from fooled.course import Outline
 from fooled.dashboard.chapters.chapter import Chapter
 
-_CLASSES = {
-    "lesson": "Lesson",
-    "own-digit": "OwnDigit",
-    "inside": "Inside",
-    "choose-the-lie": "ChooseTheLie",
-    "no-gradient": "NoGradient",
-    "false-security": "FalseSecurity",
-    "proof": "Proof",
-    "own-network": "OwnNetwork",
-    "hand-in": "HandIn",
-}
-CHAPTERS = {key: CHAPTER_TITLES.get(key, "Your network") for key in _CLASSES}
 
-
-def chapter_class(key: str) -> type[Chapter]:
-    return getattr(import_module(f"{__name__}.{key.replace('-', '_')}"), _CLASSES[key])
+def chapter_class(outline: Outline) -> type[Chapter]:
+    """For our chapter `own-digit`, it is the class OwnDigit in own_digit.py."""
+    if outline.view is not None:
+        return outline.view
+    module = import_module(f"{__name__}.{outline.key.replace('-', '_')}")
+    return getattr(module, outline.key.title().replace("-", ""))

@@ -1,33 +1,60 @@
-"""What all chapters share: their settings become evidence, and evidence is judged."""
+"""What our chapters and an instructor's are made from."""
 
-from typing import Any, ClassVar
+from typing import Any
 
-from fooled.core.challenges import Evidence
-from fooled.dashboard.sheet import View
+import param
+from panel.viewable import Viewable
+
+from fooled.core.challenges import Challenge, Evidence
+from fooled.course import Outline
+from fooled.dashboard.model.base import Model
+from fooled.dashboard.model.links import KINDS
+from fooled.dashboard.notebook import NotebookViewer
+from fooled.dashboard.views import controls
+from fooled.dashboard.views.view import or_new
 
 
-class Chapter(View):
-    key: ClassVar[str]
-    # The chapter's own parameters that its link restores.
-    linked: ClassVar[tuple[str, ...]] = ()
+class Chapter(Model, NotebookViewer):
+    """Declare parameters, and return from `__panel__` what goes between controls and challenges.
 
-    _settled_on: tuple[Any, ...] | None = None
+    Numbers, selectors and booleans go into the link and the evidence, unless their precedence
+    is negative.
+    """
 
-    def __init_subclass__(cls) -> None:
-        cls.template = f"{cls.key}.html"
+    title = ""
+    question = ""
+    # The opening words, in Markdown.
+    lead = ""
+
+    lab: Any = param.Parameter()
+
+    def __init__(self, lab: Any = None, outline: Outline | None = None, **params: Any) -> None:
+        super().__init__(lab=or_new(lab), **params)
+        self.outline = outline or Outline("", self.title, self.question)
+        # The networks and attacks that have been on show, for challenges that compare attacks.
+        self.looked_at: set[tuple[str, str]] = set()
+
+    def controls(self) -> list[Viewable]:
+        """What stays in reach at the top of the page."""
+        return controls.usual(self.lab)
+
+    def after(self) -> list[Viewable]:
+        """What follows the challenges."""
+        return []
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name)
+            for name, parameter in self.param.objects(instance=False).items()
+            if isinstance(parameter, KINDS) and not isinstance(parameter, param.Event)
+            if (parameter.precedence or 0) >= 0
+        }
 
     def evidence(self) -> Evidence:
-        return self.lab.evidence(attack=self.lab.attack)
+        """The present view, as a challenge's rule and a grader see it."""
+        return self.lab.evidence(attack=self.lab.attack, settings=self.settings)
 
-    def settle(self) -> None:
-        self._settled_on = self._settings()
-        self.lab.judge(self.key, self.evidence())
-
-    def after_slow_work(self) -> None:
-        # A result that arrives late still counts, if the student has not moved on.
-        if self._settled_on == self._settings():
-            self.settle()
-
-    def _settings(self) -> tuple[Any, ...]:
-        lab = self.lab
-        return lab.victim, lab.subject, lab.epsilon, *(getattr(self, name) for name in self.linked)
+    def missing(self, challenge: Challenge) -> str | None:
+        """Why the page would not count this view, where it knows more than the rule does."""
+        return None

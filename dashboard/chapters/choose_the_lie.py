@@ -1,117 +1,191 @@
-"""Chapter 3: aiming at an answer, and three ways to count what it costs."""
+"""Targeted attacks, and three ways to count what they cost."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import holoviews as hv
 import numpy as np
 import param
+from panel.viewable import Viewable
 
-from fooled.core import AttackResult, Network, attack, smallest_budget
-from fooled.core.challenges import Evidence
-from fooled.core.challenges.evidence import AIMED_STEPS, WHOLE_RANGES
+from fooled.core import Network, attack, smallest_budget
+from fooled.core.challenges import Evidence, Material
+from fooled.core.challenges.evidence import TARGETED_STEPS, WHOLE_RANGES
 from fooled.core.network import Floats
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.figures.figure import Figure
-from fooled.dashboard.figures.tiles import attack_tiles, digit_tile, own_scale_tile, tiles
-from fooled.dashboard.model.derived import SlowWork, derived
-from fooled.dashboard.model.experiment import Digit
+from fooled.dashboard.components.inputs import PairTable
+from fooled.dashboard.components.progress_bar import ProgressBar
+from fooled.dashboard.figures.tiles import digit_tile, own_scale_tile, tiles
+from fooled.dashboard.model.base import cached
+from fooled.dashboard.model.drawing import Digit
+from fooled.dashboard.model.slow_work import SlowWork, Steps, batches
+from fooled.dashboard.views import controls
+from fooled.dashboard.views.digits import Attacked, attacked_digit
+from fooled.dashboard.views.layout import Box, chart_title, html, markdown, row, table
+from fooled.dashboard.views.pictures import tiled
 
 EXAMPLES = 10
+NORMS = "L-infinity", "L2", "Fewest pixels"
+TEXT = """
+These are the cheapest ways we could find to turn this digit into the one you aim at. Limit the
+largest change, the **L-infinity norm**, and the attack spreads itself over every pixel. Limit the
+length, the **L2 norm**, and it spends where the gradient is steepest. Count pixels, the
+**L0 norm**, and it turns a few fully on or off. Each change is drawn at its own scale.
+"""
 
 # For a true class and a target: the test digits that were turned into it.
 Turned = dict[tuple[int, int], list[int]]
 
 
 class Cheapest(NamedTuple):
-    """The smallest change found by one measure, and its size by all three."""
+    """The smallest change found by one norm."""
 
     image: Floats
     found: bool
-    largest: float
-    length: float
-    pixels: int
 
 
 class ChooseTheLie(Chapter):
-    key = "choose-the-lie"
-    linked = ("target",)
-    examples = EXAMPLES
+    lead = """
+    So far any wrong answer would do. In a **targeted attack** you name the one you want, and the
+    attack walks towards it. Some lies cost far more than others, and the cost depends on the
+    **norm** that measures it: the largest change to a pixel, the change’s whole length, or the
+    number of pixels touched.
+    """
 
-    target = param.Integer(3, bounds=WHOLE_RANGES["target"], label="Aim at")
+    target = param.Integer(3, bounds=WHOLE_RANGES["target"])
 
-    @property
+    def controls(self) -> list[Viewable]:
+        return controls.without_attack(self.lab)
+
+    def __panel__(self) -> Box:
+        lab = self.lab
+        aim = controls.radios("Aim at", controls.titled(range(10)), self.aim, self._aim_at)
+        left = Box(
+            Box(aim, html(self._verdict), css="row spread tools"), attacked_digit(self.attacked)
+        )
+        title = (
+            f"Of {EXAMPLES} digits of a class, how many turn into each other class at this epsilon"
+        )
+        pairs = PairTable(
+            self._show_pair,
+            counts=self._counts,
+            chosen=self._pair,
+            styles=controls.coloured(lab.param.network),
+        )
+        right = Box(
+            html(chart_title(title)), pairs, ProgressBar(lab, self._works, label="Searching")
+        )
+        description = "The smallest change found by each norm, above the digit that it gives."
+        note = '<p class="aside">Each is an upper bound: a better search might find less.</p>'
+        three_ways = Box(
+            tiled(self._cheapest_tiles, description, NORMS, down=2),
+            Box(markdown(TEXT), html(self._sizes), html(note)),
+            css="columns",
+        )
+        section = Box(html("<h2>The smallest budget, three ways</h2>"), three_ways, css="section")
+        return Box(Box(left, right, css="columns"), section)
+
+    def evidence(self) -> Evidence:
+        sparse = self.cheapest().value[-1].image if self.cheapest().done else None
+        return self.lab.evidence(target=self.aim(), image=sparse)
+
+    @param.depends("target", "lab.subject")
     def aim(self) -> int:
         """The target, or its neighbour if the new digit happens to be of the target's class."""
         return (self.target + (self.target == self.lab.subject.label)) % 10
 
-    def aim_at(self, target: str) -> None:
-        if int(target) == self.lab.subject.label:
-            raise ValueError(f"This digit really is a {target}. Aim at another one")
-        self.target = int(target)
+    def _aim_at(self, target: int) -> None:
+        if target == self.lab.subject.label:
+            self.lab.notice = f"This digit really is a {target}. Aim at another one."
+        else:
+            self.target = target
+            self.lab.settle()
 
-    def show_pair(self, label: int, target: int) -> None:
+    @cached("lab.result", "target")
+    def attacked(self) -> Attacked:
+        image = self.lab.run("pgd", target=self.aim(), steps=TARGETED_STEPS).images[0]
+        return Attacked.on(self.lab.victim, self.lab.subject, image)
+
+    @param.depends("lab.result", "target")
+    def _verdict(self) -> str:
+        aim = self.aim()
+        told = f'<b class="wrong">It says {aim}, as told</b>'
+        text = told if self.attacked().after.argmax() == aim else f"Not {aim} yet"
+        return f'<p class="verdict">{text}</p>'
+
+    @param.depends("lab.result", "target")
+    def _works(self) -> list[SlowWork[Any]]:
+        return [self.cheapest(), self.turned()]
+
+    # Every pair
+
+    @cached("lab.victim", "lab.epsilon")
+    def turned(self) -> SlowWork[Turned]:
+        return SlowWork(_try_every_pair(self.lab.material, self.lab.victim, self.lab.epsilon), {})
+
+    @param.depends("lab.result", "lab.computed")
+    def _counts(self) -> list[list[int | None]]:
+        counts = {pair: len(digits) for pair, digits in self.turned().value.items()}
+        return [[counts.get((label, target)) for target in range(10)] for label in range(10)]
+
+    @param.depends("lab.subject", "target")
+    def _pair(self) -> list[int]:
+        return [self.lab.subject.label, self.aim()]
+
+    def _show_pair(self, label: int, target: int) -> None:
         self.target = target
-        if turned := self.table.value.get((label, target)):
+        if turned := self.turned().value.get((label, target)):
             self.lab.show_digit(turned[0])
         else:
-            self.lab.next_of_class(label)
+            self.lab.step_digit(1, label)
+        self.lab.settle()
 
-    @derived("lab.victim", "lab.subject", "lab.epsilon", "aim")
-    def result(self) -> AttackResult:
-        return self.lab.run("pgd", target=self.aim, steps=AIMED_STEPS)
+    # The smallest budget
 
-    @derived("lab.victim", "lab.subject", "aim")
+    @cached("lab.victim", "lab.subject", "target")
     def cheapest(self) -> SlowWork[list[Cheapest]]:
-        return SlowWork(_cheapest_lies(self.lab.victim, self.lab.subject, self.aim), [])
+        return SlowWork(_cheapest_lies(self.lab.victim, self.lab.subject, self.aim()), [])
 
-    @derived("lab.victim", "lab.epsilon")
-    def table(self) -> SlowWork[Turned]:
-        return SlowWork(self._try_every_pair(self.lab.victim, self.lab.epsilon), {})
-
-    def _try_every_pair(self, network: Network, epsilon: float) -> Iterator[tuple[float, Turned]]:
-        images, labels = self.lab.material.images, self.lab.material.labels
-        right, turned = network.answers(images) == labels, {}
-        for label in range(10):
-            examples = np.flatnonzero(right & (labels == label))[:EXAMPLES]
-            # In three parts, each short enough for Pyodide.
-            for part, targets in enumerate(np.delete(np.arange(10), label).reshape(3, 3), 1):
-                digits, aims = np.tile(examples, 3), np.repeat(targets, len(examples))
-                batch = network, images[digits], labels[digits], epsilon
-                fooled = attack(*batch, "pgd", target=aims, steps=AIMED_STEPS).fooled
-                for target in targets.tolist():
-                    turned[label, target] = digits[fooled & (aims == target)].tolist()
-                yield (3 * label + part) / 30, turned
-
-    def rows(self) -> Iterator[tuple[int, list[tuple[int, int | None]]]]:
-        """The table's counts, with None where a pair has not been tried."""
-        counts = {pair: len(digits) for pair, digits in self.table.value.items()}
-        for label in range(10):
-            yield label, [(target, counts.get((label, target))) for target in range(10)]
-
-    def attack_figure(self) -> Figure:
-        return attack_tiles(self.lab.original, self.result.images)
-
-    @derived("cheapest", "cheapest.share")
-    def cheapest_figure(self) -> Figure:
+    @param.depends("lab.victim", "lab.subject", "target", "lab.computed")
+    def _cheapest_tiles(self) -> hv.RGB:
         digit = self.lab.subject.pixels
-        images = [*(lie.image for lie in self.cheapest.value), digit, digit, digit][:3]
+        images = [*(lie.image for lie in self.cheapest().value), digit, digit, digit][:3]
         return tiles([own_scale_tile(i - digit) for i in images], [digit_tile(i) for i in images])
 
-    def evidence(self) -> Evidence:
-        sparse = self.cheapest.value[2].image if self.cheapest.done else None
-        return self.lab.evidence(target=self.aim, image=sparse)
+    @param.depends("lab.victim", "lab.subject", "target", "lab.computed")
+    def _sizes(self) -> str:
+        lies, rows = self.cheapest().value, []
+        sizes = ("Largest change", np.inf, 3), ("Length", 2, 2), ("Pixels changed", 0, 0)
+        for own, (name, order, decimals) in enumerate(sizes):
+            cells = ["…"] * 3
+            for n, (image, found) in enumerate(lies):
+                size = f"{np.linalg.norm(image - self.lab.subject.pixels, order):.{decimals}f}"
+                cells[n] = (f"<b>{size}</b>" if n == own else size) if found else "none found"
+            rows.append(row(name, cells))
+        return table(["", *NORMS], *rows)
 
 
-def _cheapest_lies(
-    network: Network, digit: Digit, target: int
-) -> Iterator[tuple[float, list[Cheapest]]]:
-    batch, lies = (network, digit.pixels[None], [digit.label]), []
-    for measure in ("linf", "l2", "pixels"):
-        if measure == "pixels":
+def _try_every_pair(material: Material, network: Network, epsilon: float) -> Steps[Turned]:
+    turned = Turned()
+    for label in range(10):
+        of_class = np.flatnonzero(material.labels == label)
+        examples = of_class[network.answers(material.images[of_class]) == label][:EXAMPLES]
+        others = np.delete(np.arange(10), label)
+        digits, targets = np.tile(examples, len(others)), np.repeat(others, len(examples))
+        fooled = np.empty(len(digits), bool)
+        for rows in batches(network, len(digits), 2 * TARGETED_STEPS):
+            yield None
+            batch = network, material.images[digits[rows]], material.labels[digits[rows]], epsilon
+            fooled[rows] = attack(*batch, "pgd", target=targets[rows], steps=TARGETED_STEPS).fooled
+        turned = turned | {(label, t): digits[fooled & (targets == t)].tolist() for t in others}
+        yield (label + 1) / 10, turned
+
+
+def _cheapest_lies(network: Network, digit: Digit, target: int) -> Steps[list[Cheapest]]:
+    batch, lies = (network, digit.pixels[None], [digit.label]), list[Cheapest]()
+    for norm in ("linf", "l2", None):
+        if norm is None:
             image = attack(*batch, 1.0, "sparse", target=target).images[0]
         else:
-            image = smallest_budget(*batch, norm=measure, target=target).images[0]
-        change, found = np.abs(image - digit.pixels), bool(network.answers(image)[0] == target)
-        sizes = float(change.max()), float(np.linalg.norm(change)), int(np.count_nonzero(change))
-        lies.append(Cheapest(image, found, *sizes))
+            image = smallest_budget(*batch, norm=norm, target=target).images[0]
+        lies = [*lies, Cheapest(image, bool(network.answers(image)[0] == target))]
         yield len(lies) / 3, lies

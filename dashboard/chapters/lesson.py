@@ -1,18 +1,67 @@
 """The opening lesson: flip a digit, read the curves, and see why it works."""
 
-from typing import Any
+from panel.viewable import Viewable
 
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.views import Curves, Digits, Probabilities, WhyItWorks
+from fooled.dashboard.views import controls, digits
+from fooled.dashboard.views.curves import FIRST_NETWORKS, StepCurves
+from fooled.dashboard.views.layout import Box, html
+from fooled.dashboard.views.regression import Regression
+
+THINGS_TO_TRY = {
+    ("Start with noise", "standard", "noise", 0.1): (
+        "One step against noise",
+        "Both have the same budget for each pixel, and both stop at black and white. Hold epsilon "
+        "still and switch between them. Which change looks worse to you, and which to the network?",
+    ),
+    ("Start from zero", "standard", "fgsm", 0.0): (
+        "Flip a confident digit",
+        "Pick a digit that the network is more than 99% sure of, and creep up to 0.1. How sure is "
+        "it of the wrong answer, and can you still read the digit?",
+    ),
+    ("Go to epsilon 0", "adversarial", "pgd", 0.0): (
+        "Compare the two networks",
+        "Follow both curves all the way down to epsilon 0. On 200 digits the defence can look "
+        "free. The figures for all 10,000, under the table, show its price.",
+    ),
+    ("Go to epsilon 0.2", "adversarial", "fgsm", 0.2): (
+        "One step against ten",
+        "Attack the adversarial network at 0.2, twice the budget it was trained for. If you had "
+        "tried only one step, how robust would you have called it?",
+    ),
+}
 
 
-class Lesson(Chapter):
-    key = "lesson"
+class Lesson(Chapter, Regression):
+    lead = """
+    Networks read road signs and X-rays, and a change too small to matter can make them wrong. Such
+    an input is an **adversarial example**. Here each pixel may change by at most **epsilon**, where
+    0 is black and 1 is white. Raise epsilon until the answer flips. Then try the *adversarial*
+    network, which was trained on attacked digits.
+    """
 
-    def __init__(self, *lab: Any, **settings: Any) -> None:
-        super().__init__(*lab, **settings)
-        self.digits, self.probabilities = Digits(self.lab), Probabilities(self.lab)
-        self.curves, self.why = Curves(self.lab), WhyItWorks(self.lab)
+    def controls(self) -> list[Viewable]:
+        return controls.usual(self.lab, *FIRST_NETWORKS)
 
-    def set_up(self, network: str, attack: str, epsilon: float) -> None:
-        self.lab.param.update(network=network, attack=attack, epsilon=epsilon)
+    def __panel__(self) -> Box:
+        lab = self.lab
+        bars = digits.probabilities(lab, lab.param.before, lab.param.after)
+        return Box(Box(digits.chosen_attack(lab), bars), StepCurves(lab=lab), css="columns")
+
+    def after(self) -> list[Viewable]:
+        things = [
+            Box(
+                html(f"<h3>{title}</h3><p>{text}</p>"),
+                self._set_up(label, *settings),
+                css="thing",
+            )
+            for (label, *settings), (title, text) in THINGS_TO_TRY.items()
+        ]
+        section = Box(html("<h2>Things to try</h2>"), Box(*things, css="cards"), css="section")
+        return [section, self.why_it_works()]
+
+    def _set_up(self, label: str, network: str, attack: str, epsilon: float) -> Viewable:
+        settings = {"network": network, "attack": attack, "epsilon": epsilon}
+        button = controls.button(label, lambda: self.lab.param.update(settings))
+        button.js_on_click(code="Bokeh.index.get_one(cb_obj.origin).root.el.scrollIntoView()")
+        return button

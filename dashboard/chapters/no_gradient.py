@@ -1,23 +1,31 @@
-"""Chapter 4: attacks on a network whose gradient is hidden."""
+"""Black-box attacks: on a network whose weights are secret."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
+import holoviews as hv
 import param
+from panel.viewable import Viewable
 
 from fooled.artifacts.cache import SHIPPED
 from fooled.core import Network, square_steps
 from fooled.core.attacks.square import QUERIES
 from fooled.core.challenges import Evidence
 from fooled.core.network import Floats
+from fooled.dashboard import words
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.figures.charts import Line, trace_chart
-from fooled.dashboard.figures.figure import Figure
-from fooled.dashboard.figures.palette import DASHES, NETWORKS
-from fooled.dashboard.figures.tiles import comparison_tiles
-from fooled.dashboard.model.derived import SlowWork, derived
-from fooled.dashboard.model.experiment import Digit
-from fooled.dashboard.model.survey import survey
+from fooled.dashboard.components.progress_bar import ProgressBar
+from fooled.dashboard.figures.charts import curve, trace_chart
+from fooled.dashboard.figures.palette import DASHES, colour_of
+from fooled.dashboard.model.base import cached
+from fooled.dashboard.model.drawing import Digit
+from fooled.dashboard.model.slow_work import SlowWork, Steps, accuracies
+from fooled.dashboard.views import controls
+from fooled.dashboard.views.digits import compared_attacks
+from fooled.dashboard.views.layout import Box, chart_title, html, row, table
+from fooled.dashboard.views.pictures import picture
+
+ALL = "lab.result", "source", "lab.computed"
 
 
 class Search(NamedTuple):
@@ -29,53 +37,96 @@ class Search(NamedTuple):
 
 
 class NoGradient(Chapter):
-    key = "no-gradient"
-    linked = ("source",)
-    most_queries = QUERIES
+    lead = """
+    Keep the weights secret, and an attacker cannot backpropagate. They could estimate the gradient
+    by finite differences, at a query for each pixel, but **black-box attacks** have cheaper ways.
+    They attack another network and reuse the change, which is called **transfer**. Or they try
+    random squares, ask for the scores each time, and keep whatever helps (the **Square attack**).
+    """
 
     source: param.Selector[str] = param.Selector(
         default="adversarial", objects=list(SHIPPED), label="Borrow from"
     )
 
-    @derived("lab.victim", "lab.subject", "lab.epsilon", "source")
+    def controls(self) -> list[Viewable]:
+        return controls.without_attack(self.lab)
+
+    def __panel__(self) -> Box:
+        lab, source = self.lab, self.param.source
+        texts = "With the gradient", "Transfer", "Scores only"
+        attacks = compared_attacks(lab, self._attacks, texts)
+        title = f"The true digit’s lead in score as queries are spent, of at most {QUERIES:,}"
+        search = Box(
+            html(chart_title(title)),
+            picture(self._trace, self._description, "chart"),
+            ProgressBar(lab, self._works, label="Searching"),
+            html(self._table),
+        )
+        borrow = controls.choice(lab, source, styles=controls.coloured(source))
+        return Box(Box(Box(borrow, css="row tools"), attacks), search, css="columns")
+
+    def evidence(self) -> Evidence:
+        image = self.search().value.image if self.search().done else None
+        return self.lab.evidence(source=self.source, image=image)
+
+    @cached("lab.result", "source")
     def _by_gradient(self) -> list[Floats]:
-        lent = self.lab.run("transfer", source=self.lab.networks[self.source])
+        lent = self.lab.run("transfer", source=self.lab.named(self.source))
         return [self.lab.run("pgd").images[0], lent.images[0]]
 
-    @derived("lab.victim", "lab.subject", "lab.epsilon")
+    @cached("lab.victim", "lab.subject", "lab.epsilon")
     def search(self) -> SlowWork[Search]:
         network, digit = self.lab.victim, self.lab.subject
         scores = network.scores(digit.pixels)[0].tolist()
         start = Search(digit.pixels, [0], [scores.pop(digit.label) - max(scores)])
         return SlowWork(_ask(network, digit, self.lab.epsilon, start), start)
 
-    @derived("lab.victim", "lab.epsilon")
+    @cached("lab.victim", "lab.epsilon")
     def rates(self) -> SlowWork[dict[str, float]]:
-        common = {"network": self.lab.victim, "epsilon": self.lab.epsilon, "method": "transfer"}
-        sources = self.lab.material.networks.items()
-        return survey(self.lab.material, {name: common | {"source": n} for name, n in sources})
+        lab = self.lab
+        common = {"network": lab.victim, "epsilon": lab.epsilon, "method": "transfer"}
+        return accuracies(lab.material, {n: common | {"source": lab.named(n)} for n in SHIPPED})
 
-    @property
-    def images(self) -> list[Floats]:
-        return [*self._by_gradient, self.search.value.image]
+    @param.depends("lab.result")
+    def _works(self) -> list[SlowWork[Any]]:
+        return [self.search(), self.rates()]
 
-    def tiles_figure(self) -> Figure:
-        return comparison_tiles(self.lab.subject.pixels, self.images)
+    @param.depends(*ALL)
+    def _attacks(self) -> list[tuple[str, Floats]]:
+        search, spent = self.search(), self.search().value.queries[-1]
+        asked = f"{spent:,} {'query' if spent == 1 else 'queries'}{'' if search.done else '…'}"
+        images = *self._by_gradient(), search.value.image
+        return list(zip(["10 gradients", "No queries", asked], images, strict=True))
 
-    def search_figure(self) -> Figure:
-        _, queries, leads = self.search.value
-        colour = NETWORKS[self.lab.network]
-        trace = Line(queries, leads, colour, DASHES["square"])
-        return trace_chart([trace], (0, max(queries[-1], 20)), (queries[-1], leads[-1]), colour)
+    @param.depends("lab.result", "lab.computed")
+    def _trace(self) -> hv.Overlay:
+        (_, queries, leads), colour = self.search().value, colour_of(self.lab.network)
+        trace = curve(queries, leads, colour, DASHES["square"])
+        return trace_chart([trace], max(queries[-1], 20), (queries[-1], leads[-1]), colour)
 
-    def evidence(self) -> Evidence:
-        image = self.search.value.image if self.search.done else None
-        return self.lab.evidence(source=self.source, image=image)
+    @param.depends("lab.result", "lab.computed")
+    def _description(self) -> str:
+        _, queries, leads = self.search().value
+        return (
+            f"The lead goes from {words.signed(leads[0])} to {words.signed(leads[-1])} in "
+            f"{queries[-1]} queries. Below zero the answer is wrong."
+        )
+
+    @param.depends(*ALL)
+    def _table(self) -> str:
+        rows = (
+            row(
+                words.title(source)
+                + " (itself, so no secret is kept)" * (source == self.lab.network),
+                [words.points(self.rates().value.get(source, math.nan))],
+                "chosen" if source == self.source else "",
+            )
+            for source in SHIPPED
+        )
+        return table(["Change made on", "Of 200 digits, still right"], *rows)
 
 
-def _ask(
-    network: Network, digit: Digit, epsilon: float, so_far: Search
-) -> Iterator[tuple[float, Search]]:
+def _ask(network: Network, digit: Digit, epsilon: float, so_far: Search) -> Steps[Search]:
     for state in square_steps(network, digit.pixels[None], [digit.label], epsilon, every=10):
         queries, lead = int(state.queries[0]), float(state.margins[0])
         so_far = Search(state.images[0], [*so_far.queries, queries], [*so_far.leads, lead])

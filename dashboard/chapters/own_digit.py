@@ -1,120 +1,168 @@
-"""Chapter 1: the student's own handwriting, attacked by the gradient and by hand."""
+"""The student's own handwriting, attacked by the gradient and by hand."""
 
-from typing import NamedTuple
+import base64
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import panel as pn
 import param
+from panel.viewable import Viewable
 
-from fooled.artifacts.digits import as_pixels
-from fooled.core import rival_loss
 from fooled.core.challenges import Evidence
-from fooled.core.network import Floats
-from fooled.core.pictures import (
-    MOST_PICTURE_BYTES,
-    MOST_PICTURE_PIXELS,
-    WORKING_SIDE,
-    EightBitAttack,
-    attack_8bit,
-    to_mnist,
-)
+from fooled.core.pictures import EightBitAttack, as_pixels, attack_8bit, draw_strokes, find_digit
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.figures.figure import Figure
-from fooled.dashboard.figures.tiles import attack_tiles, change_tile, digit_tile, tiles
-from fooled.dashboard.model.derived import derived
-from fooled.dashboard.model.experiment import Digit
-from fooled.dashboard.sheet.clerk import Download
+from fooled.dashboard.components.files import Download, PictureUpload
+from fooled.dashboard.components.inputs import Pad
+from fooled.dashboard.figures.tiles import change_tile, digit_tile, tiles
+from fooled.dashboard.model.base import cached
+from fooled.dashboard.model.drawing import Drawing, Strokes
+from fooled.dashboard.views import controls
+from fooled.dashboard.views.digits import (
+    READOUTS,
+    Attacked,
+    attack_captions,
+    attacked_digit,
+    reading,
+)
+from fooled.dashboard.views.layout import Box, html, message, terms
+from fooled.dashboard.views.painting import Painting
+from fooled.dashboard.views.pictures import captions, tiled
+from fooled.readers.png import png_bytes, read_png
 
-BRUSHES = {"lighten": 1, "darken": -1, "erase": 0}
-BRUSH_RADIUS = 1.5
+SEEN = "What the network sees"
 
 
-class Race(NamedTuple):
-    """How far each contestant has raised the loss."""
+class OwnDigit(Chapter, Painting):
+    lead = """
+    The test digits are not special. Draw one yourself, or upload a photo of one, and say which
+    digit it is. Then it is attacked like any other, here and in the other chapters. It stays in
+    your browser, and goes into your hand-in if it meets a challenge.
+    """
 
-    hand: float
-    gradient: float
+    problem = param.String(doc="Why the last picture gave no digit.")
 
-
-class OwnDigit(Chapter):
-    key = "own-digit"
-    limits = {"bytes": MOST_PICTURE_BYTES, "pixels": MOST_PICTURE_PIXELS, "side": WORKING_SIDE}  # noqa: RUF012
-
-    brush: param.Selector[str] = param.Selector(
-        default="lighten", objects=list(BRUSHES), label="Brush"
-    )
-    _label_said = False
-
-    # Bringing a digit
-
-    def take_picture(self, rgba: bytes, height: int, width: int, same_digit: bool) -> None:
-        """The browser has decoded the picture, so the file itself never leaves it."""
-        pixels = to_mnist(np.frombuffer(rgba, np.uint8).reshape(height, width, 4)).ravel()
-        self._label_said &= same_digit and self.lab.on_own_digit
-        guess = int(self.lab.material.networks["standard"].answers(pixels)[0])
-        label = self.lab.subject.label if self._label_said else guess
-        self.lab.param.update(own_digit=Digit(pixels, label), use_own_digit=True)
-
-    def say_label(self, label: str) -> None:
-        if not self.lab.on_own_digit or int(label) not in range(10):
-            raise ValueError("Draw or upload a digit first")
-        self._label_said = True
-        self.lab.own_digit = Digit(self.lab.subject.pixels, int(label))
-
-    def clear(self) -> None:
-        self.lab.param.update(own_digit=None, use_own_digit=False)
-
-    # The attack, in whole grey levels: what is shown is what is saved.
-
-    @derived("lab.victim", "lab.subject", "lab.attack", "lab.epsilon")
-    def saved(self) -> EightBitAttack:
-        lab, digit = self.lab, self.lab.subject
-        return attack_8bit(lab.victim, digit.pixels, digit.label, lab.epsilon, method=lab.attack)
-
-    @property
-    def after(self) -> Floats:
-        return self.lab.victim.probabilities(as_pixels(self.saved.picture))[0]
-
-    def attack_figure(self) -> Figure:
-        return attack_tiles(self.lab.original, as_pixels(self.saved.picture))
-
-    def download(self) -> Download:
-        name = f"{self.lab.subject.label}-read-as-{self.saved.answer}.png"
-        return Download(name, self.saved.picture.tobytes(), "grey")
-
-    # By hand
-
-    @derived("lab.subject")
-    def strokes(self) -> Floats:
-        """1 where the student lightened this digit, and -1 where they darkened it."""
-        return np.zeros((28, 28), np.float32)
-
-    def paint(self, *places: list[float]) -> None:
-        """Each place is a share of the way down, and of the way across."""
-        rows, columns = np.indices((28, 28)) + 0.5
-        for down, across in places:
-            near = np.hypot(rows - 28 * down, columns - 28 * across) <= BRUSH_RADIUS
-            self.strokes[near] = BRUSHES[self.brush]
-
-    def wipe(self) -> None:
-        self.strokes.fill(0)
-
-    @property
-    def painted(self) -> Floats:
-        return (self.lab.original + self.lab.epsilon * self.strokes).clip(0, 1).ravel()
-
-    @derived("lab.victim", "lab.subject", "lab.epsilon")
-    def _ten_steps(self) -> Floats:
-        return self.lab.run("pgd").images[0]
-
-    def race(self) -> Race:
-        scores = self.lab.victim.scores([self.lab.subject.pixels, self.painted, self._ten_steps])
-        start, *reached = rival_loss(scores, self.lab.subject.label).tolist()
-        return Race(*(loss - start for loss in reached))
-
-    def paint_figure(self) -> Figure:
-        return tiles(
-            [digit_tile(self.painted), change_tile(self.painted - self.lab.subject.pixels)]
+    def __panel__(self) -> Box:
+        lab, drawing = self.lab, self.lab.param.drawing
+        unnamed = pn.bind(lambda *_: self.is_unnamed, drawing, lab.param.own_digit)
+        named = pn.bind(lambda unnamed: not unnamed, unnamed)
+        pad = Pad(self._take_strokes, strokes=drawing.rx().strokes, picture=self._address)
+        upload = PictureUpload(self._take_picture, self._report, label="Upload a picture")
+        desk = Box(
+            html(captions(["Draw here"])),
+            pad,
+            Box(upload, controls.button("Clear", lambda: self._take_strokes([])), css="row"),
+            message(self.param.problem, "problem", "alert"),
+            css="desk",
         )
+        label = controls.radios(
+            "Your digit really is a",
+            controls.titled(range(10)),
+            pn.bind(lambda drawing: drawing.label, drawing),
+            self._say,
+        )
+        confirm = controls.button(
+            pn.bind(lambda _: f"Yes, it is a {self.guess}", self._unattacked_readouts),
+            lambda: self._say(self.guess),
+            "primary",
+            visible=unnamed,
+        )
+        save = Download(
+            self._file, self._report, label="Download the attacked digit", visible=named
+        )
+        question = tiled(self._unattacked, "Your digit, not attacked yet.", attack_captions(SEEN))
+        result = Box(
+            attacked_digit(self.attacked, SEEN, visible=named),
+            Box(question, html(self._unattacked_readouts), visible=unnamed),
+            Box(label, confirm, save, css="row spread"),
+            message(self._note),
+        )
+        return Box(Box(desk, result, css="columns narrow-first"), self.by_hand(visible=named))
 
     def evidence(self) -> Evidence:
-        return self.lab.evidence(attack=self.lab.attack, image=self.painted)
+        lab = self.lab
+        unnamed = {"digit": None, "drawing": lab.drawing.pixels} if self.is_unnamed else {}
+        return lab.evidence(attack=lab.attack, image=self.painted(), **unnamed)
+
+    # Bringing a digit. Whenever it changes, the student is asked again which digit it is.
+
+    def _take_strokes(self, strokes: Strokes) -> None:
+        pixels, self.problem = None, ""
+        try:
+            pixels = find_digit(draw_strokes(strokes)).digit.ravel() if strokes else None
+        except ValueError as error:
+            self.problem = str(error)
+        self.lab.draw(Drawing(pixels, strokes=strokes))
+
+    def _take_picture(self, _name: str, content: Any) -> None:
+        found = read_png(content) if isinstance(content, bytes) else find_digit(content)
+        self.lab.draw(Drawing(found.digit.ravel(), fitted=found.fitted))
+
+    def _say(self, label: int) -> None:
+        if self.lab.drawing.pixels is None:
+            self.problem = "Draw or upload a digit first."
+        else:
+            controls.settling(self.lab, self.lab.draw)(replace(self.lab.drawing, label=label))
+
+    def _report(self, problem: str) -> None:
+        self.problem = problem
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.lab.own_digit and self.lab.drawing.label is None
+
+    @property
+    def _drawn(self) -> np.ndarray:
+        pixels = self.lab.drawing.pixels
+        return np.zeros_like(self.lab.subject.pixels) if pixels is None else pixels
+
+    @property
+    def guess(self) -> int:
+        return int(self.lab.victim.answers(self._drawn)[0])
+
+    @param.depends("lab.drawing")
+    def _address(self) -> str:
+        drawing = self.lab.drawing
+        if drawing.pixels is None or drawing.strokes:
+            return ""
+        return f"data:image/png;base64,{base64.b64encode(png_bytes(255 - drawing.levels)).decode()}"
+
+    @param.depends("lab.drawing")
+    def _unattacked(self) -> Viewable:
+        nothing = change_tile(np.zeros_like(self._drawn))
+        return tiles([digit_tile(self._drawn), nothing, nothing])
+
+    @param.depends("lab.drawing", "lab.victim")
+    def _unattacked_readouts(self) -> str:
+        before = reading(self.lab.victim.probabilities(self._drawn)[0], None)
+        return terms(zip(READOUTS, ["<b>?</b>", before, "<b>–</b>", "<b>–</b>"], strict=True))
+
+    # The attack is made in whole grey levels, so that what is shown is what is saved.
+
+    @cached("lab.result")
+    def saved(self) -> EightBitAttack:
+        lab, digit, method = self.lab, self.lab.subject, self.lab.methods[self.lab.attack]
+        return attack_8bit(lab.victim, digit.pixels, digit.label, lab.epsilon, method=method)
+
+    @cached("lab.result")
+    def attacked(self) -> Attacked:
+        return Attacked.on(self.lab.victim, self.lab.subject, as_pixels(self.saved().picture))
+
+    def _file(self) -> tuple[str, bytes]:
+        saved = self.saved()
+        return f"{self.lab.subject.label}-read-as-{saved.answer}.png", png_bytes(saved.picture)
+
+    @param.depends("lab.result")
+    def _note(self) -> str:
+        lab, drawing = self.lab, self.lab.drawing
+        if not lab.own_digit:
+            note = f"This is test digit {lab.digit}, not one of yours."
+        elif drawing.fitted:
+            note = "Your digit was cropped, shrunk and centred, as the training digits were."
+        else:
+            note = "Your picture has the training digits’ form already, and was taken as it is."
+        if self.is_unnamed:
+            return f"{note} Say which digit it is, and the attack begins."
+        if self.saved().undone:
+            return f"{note} The attack worked until it was rounded to a PNG’s 256 grey levels."
+        return f"{note} Changes are whole grey levels, so the PNG gives this same answer."

@@ -1,35 +1,70 @@
 """Bringing one's own network."""
 
-from typing import Any
+from html import escape
 
+import panel as pn
 import param
+from panel.viewable import Viewable
 
-from fooled.artifacts.networks import MOST_UPLOAD_BYTES, open_npz
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.views import Curves, Digits
+from fooled.dashboard.components.files import Upload
+from fooled.dashboard.views import controls, digits
+from fooled.dashboard.views.curves import FIRST_NETWORKS, StepCurves
+from fooled.dashboard.views.layout import Box, html, message, network_name
+from fooled.readers.networks import MOST_UPLOAD_BYTES
+
+HOW = """From PyTorch: <code>numpy.savez("mine.npz", **{k: v.cpu().numpy() for k, v in
+model.state_dict().items()})</code>"""
 
 
 class OwnNetwork(Chapter):
-    key = "own-network"
-    most_bytes = MOST_UPLOAD_BYTES
+    lead = """
+    Trained a network of your own? Upload it, and it joins ours in the chapters, with its curves
+    computed as you watch. It can be any stack of linear layers with ReLU between them, from 784
+    pixels to 10 scores. Your browser keeps it for your next visit.
+    """
 
-    normalised = param.Boolean(False, label="It was trained on normalised pixels")
-    mean = param.Number(0.1307, bounds=(-10, 10), label="Mean")
-    std = param.Number(0.3081, bounds=(0.001, 10), label="Deviation")
-    _content: bytes | None = None
+    def controls(self) -> list[Viewable]:
+        return controls.usual(self.lab, *FIRST_NETWORKS)
 
-    def __init__(self, *lab: Any, **settings: Any) -> None:
-        super().__init__(*lab, **settings)
-        self.digits, self.curves = Digits(self.lab), Curves(self.lab)
+    def __panel__(self) -> Box:
+        upload = self.lab.upload
+        normalised = controls.following(
+            pn.widgets.Checkbox(label=upload.param.normalised.label),
+            upload.param.normalised,
+            lambda on: upload.say(normalised=on),
+        )
+        file = Upload(
+            upload.take,
+            upload.refuse,
+            label="Upload a .npz",
+            accept=".npz",
+            most_bytes=MOST_UPLOAD_BYTES,
+        )
+        card = Box(
+            Box(
+                Box(normalised, *map(self._box, ("mean", "std")), css="row"), file, css="row spread"
+            ),
+            message(upload.param.problem, "problem", "alert"),
+            html(self._description),
+            css="card",
+        )
+        return Box(
+            card, Box(digits.chosen_attack(self.lab), StepCurves(lab=self.lab), css="columns")
+        )
 
-    def take_network(self, content: bytes) -> None:
-        self._content = content
-        self._read()
+    def _box(self, name: str) -> Viewable:
+        upload = self.lab.upload
 
-    @param.depends("normalised", "mean", "std", watch=True)
-    def _read(self) -> None:
-        """Also when the normalisation is said after the upload, as a refusal may have asked."""
-        if self._content is not None:
-            scale = {"mean": self.mean, "std": self.std} if self.normalised else {}
-            digits = self.lab.material.images, self.lab.material.labels
-            self.lab.adopt(open_npz(self._content, digits, **scale))
+        def type_in(number: float | None) -> None:
+            if number is not None:
+                upload.say(normalised=True, **{name: number})
+
+        box = pn.widgets.FloatInput(label=upload.param[name].label, css_classes=["inline"])
+        return controls.following(box, upload.param[name], type_in)
+
+    @param.depends("lab.upload.description")
+    def _description(self) -> str:
+        description = escape(self.lab.upload.description)
+        text = f"{network_name('own')} is {description}" if description else HOW
+        return f'<p class="aside" role="status">{text}</p>'

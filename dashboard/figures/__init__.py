@@ -1,1 +1,1 @@
-"""The pictures: plain functions from arrays to HoloViews figures."""
+"""The pictures: functions from arrays to HoloViews elements, and `live`, which shows them."""

@@ -1,59 +1,106 @@
-"""The one place that carries new data to a plot that is already drawn.
+"""The one place that carries a new figure to a plot that is already drawn.
 
-A DynamicMap would do, but each of its updates makes Bokeh walk the whole document. Writing to the
-plot's data sources costs a hundredth of that.
+A DynamicMap would do, but each of its updates makes Bokeh walk the whole document. So the adapter
+writes data, limits and plain styles straight to the plot, and redraws when anything else changed.
 """
 
 from functools import partial
 from typing import Any
-from weakref import WeakKeyDictionary, WeakSet, proxy
+from weakref import WeakSet, proxy
 
-import numpy as np
+import holoviews as hv
 import panel as pn
-from bokeh.models import ColumnDataSource, Plot
+import param
 
-from fooled.dashboard.figures.figure import Figure
+LIMITS = {"xlim": "x_range", "ylim": "y_range"}
+# Styles that a glyph takes under the same name.
+PLAIN_STYLES = {"fill_color", "line_color", "line_dash", "line_width"}
+WRITABLE = (hv.Area, hv.Bars, hv.Curve, hv.Image, hv.Labels, hv.Points, hv.Rectangles, hv.Scatter)
 
 
-class LivePlot:
-    """A HoloViews pane that is built once, and then follows its figure's data and limits."""
+class LivePlot(param.Parameterized):
+    """`.pane` follows `figure`, which is usually a reference to a function of other parameters."""
 
-    def __init__(self, figure: Figure) -> None:
-        self.figure = figure
-        self.sources: WeakKeyDictionary[ColumnDataSource, int] = WeakKeyDictionary()
-        self.plots: WeakSet[Plot] = WeakSet()
-        # HoloViews keeps hooks for as long as their element lives, so they must not hold it.
-        hooks = [partial(LivePlot._adopt, proxy(self), n) for n in range(len(figure.layers))]
-        self.pane = pn.pane.HoloViews(
-            figure.element(hooks),
-            backend="bokeh",
-            linked_axes=False,
-            sizing_mode="stretch_both",
-            margin=0,
+    figure = param.Parameter(allow_refs=True)
+
+    def __init__(self, figure: Any, **pane_options: Any) -> None:
+        super().__init__(figure=figure)
+        self.pane = pn.pane.HoloViews(backend="bokeh", linked_axes=False, **pane_options)
+        self._plots: WeakSet[Any] = WeakSet()
+        self._redraw()
+        self.param.watch(self._follow, "figure")
+
+    def _follow(self, event: param.parameterized.Event) -> None:
+        if self._layout is None or _layout(self.figure) != self._layout:
+            return self._redraw()
+        for plot in self._plots:
+            _write(plot, event.old, self.figure)
+
+    def _redraw(self) -> None:
+        figure, self._layout = self.figure, _layout(self.figure)
+        self._plots.clear()
+        if self._layout is not None:
+            # HoloViews keeps hooks for as long as their element lives, so they must not hold it.
+            hook = partial(LivePlot._on_draw, proxy(self))
+            hooks = [*_options(figure, "plot").get("hooks", []), hook]
+            figure = figure.opts(hooks=hooks, clone=True, backend="bokeh")
+        self._drawn, self.pane.object = self.figure, figure
+
+    def _on_draw(self, plot: Any, _element: Any) -> None:
+        self._plots.add(plot)
+        _write(plot, self._drawn, self.figure)
+
+
+def _write(plot: Any, old: Any, new: Any) -> None:
+    was, now = _options(old, "plot"), _options(new, "plot")
+    for limit, axis in LIMITS.items():
+        if now.get(limit) != was.get(limit):
+            getattr(plot.state, axis).update(start=now[limit][0], end=now[limit][1])
+    parts = plot.subplots.values() if isinstance(new, hv.Overlay) else [plot]
+    for part, before, layer in zip(parts, _layers(old), _layers(new), strict=True):
+        if layer is not before:
+            style, old_style = _options(layer, "style"), _options(before, "style")
+            part.handles["source"].data = part.get_data(layer, {}, dict(style))[0]
+            changed = [name for name in PLAIN_STYLES if style.get(name) != old_style.get(name)]
+            part.handles["glyph"].update(**{name: style[name] for name in changed})
+
+
+def _layout(figure: Any) -> list[Any] | None:
+    """All that `_write` cannot change. None for a figure that it cannot write at all."""
+    frame = _options(figure, "plot")
+    fixed = [None not in frame.get(limit, [None]) for limit in LIMITS]
+    movable = {limit for limit, is_fixed in zip(LIMITS, fixed, strict=True) if is_fixed}
+    layout = [_without(frame, movable)]
+    for layer in _layers(figure):
+        style = _options(layer, "style")
+        if not isinstance(layer, WRITABLE) or any(_reads_data(v, layer) for v in style.values()):
+            return None
+        # Axes that have no limits follow the data, and bars are as wide as their spacing allows.
+        free = [n for n in (0, 1) if not fixed[n]]
+        free += (
+            range(2, len(layer.dimensions())) if free and not isinstance(layer, hv.Image) else []
         )
-
-    def show(self, figure: Figure) -> None:
-        old, self.figure = self.figure, figure
-        if (figure.x, figure.y) != (old.x, old.y):
-            for plot in self.plots:
-                plot.x_range.update(start=figure.x[0], end=figure.x[1])
-                plot.y_range.update(start=figure.y[0], end=figure.y[1])
-        for source, number in list(self.sources.items()):
-            if not _same(figure.layers[number].data, old.layers[number].data):
-                source.data = figure.layers[number].data
-
-    def _adopt(self, number: int, plot: Any, _element: Any) -> None:
-        source = plot.handles["source"]
-        self.sources[source] = number
-        self.plots.add(plot.state)
-        # The figure may have moved on between building the pane and drawing it.
-        source.data = self.figure.layers[number].data
+        layout += [
+            (type(layer), layer.group, layer.label, [d.spec for d in layer.dimensions()]),
+            (_without(_options(layer, "plot"), movable), _without(style, PLAIN_STYLES)),
+            [layer.range(n) for n in free],
+            layer.dimension_values(0).tolist() if isinstance(layer, hv.Bars) else None,
+        ]
+    return layout
 
 
-def _same(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    return new is old or all(
-        len(new[name]) == len(old[name]) and all(map(np.array_equal, new[name], old[name]))
-        if isinstance(new[name], list)
-        else np.array_equal(new[name], old[name])
-        for name in new
-    )
+def _layers(figure: Any) -> list[Any]:
+    return figure.values() if isinstance(figure, hv.Overlay) else [figure]
+
+
+def _options(figure: Any, group: str) -> dict[str, Any]:
+    return hv.Store.lookup_options("bokeh", figure, group).kwargs
+
+
+def _without(options: dict[str, Any], names: set[str]) -> dict[str, Any]:
+    return {name: None if name in names else value for name, value in options.items()}
+
+
+def _reads_data(style: Any, layer: hv.Element) -> bool:
+    names = layer.dimensions(label="name")
+    return isinstance(style, hv.dim | hv.Dimension) or (isinstance(style, str) and style in names)

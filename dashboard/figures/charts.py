@@ -1,106 +1,93 @@
-"""Bars, lines and bands."""
+"""Curves, bands, bars and histograms."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
 
 import holoviews as hv
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fooled.core.network import Floats
-from fooled.dashboard.figures.figure import Figure, Layer, axes
-from fooled.dashboard.figures.palette import GREY, INK, PALE
+from fooled.dashboard.figures.palette import GREY, INK, PALE, WRONG
+from fooled.dashboard.figures.style import axes, frame, styled
 
-PERCENTS = [(level, f"{level}%") for level in (0, 25, 50, 75, 100)]
-_ACCURACY_AXES = axes([n / 20 for n in range(7)], PERCENTS)
-
-# Floats, because HoloViews fails on whole-number positions where integers have 32 bits.
-_CLASSES = np.arange(10.0)
-_BAR_LEFTS = np.concatenate([_CLASSES - 0.38, _CLASSES + 0.02])
-_BAR_AXES = axes(list(range(10)), PERCENTS[::2])
-_TRACE_AXES = axes(5, 4)
-_TRACE_AXES["backend_opts"]["xaxis.ticker.min_interval"] = 1  # there are no half steps
+_PERCENTS = [(level, f"{level}%") for level in (0, 25, 50, 75, 100)]
+_ACCURACY = frame(xlim=(-0.004, 0.306), ylim=(-3, 104), **axes(list(np.arange(7) / 20), _PERCENTS))
+_PROBABILITY = frame(xlim=(-0.6, 9.6), ylim=(-2, 106), **axes(list(range(10)), _PERCENTS[::2]))
+_TRACE = frame(**axes(5, 4, **{"xaxis.ticker.min_interval": 1}))  # there are no half steps
+_ROWS = [(0.1, "One step"), (1.1, "Noise"), (2.1, "Clean")]
+_MARGINS = frame(xlim=(-22, 21), ylim=(0, 3), **axes([-20, -10, 0, 10, 20], _ROWS))
 
 
-class Line(NamedTuple):
-    x: ArrayLike
-    y: ArrayLike
-    colour: str
-    dash: str = "solid"
-    strong: bool = True
+def points(x: ArrayLike, y: ArrayLike) -> dict[str, Floats]:
+    # Floats, because HoloViews fails on whole-number positions where integers have 32 bits.
+    return {"x": np.asarray(x, float), "y": np.asarray(y, float)}
 
 
-def lines(all_lines: Iterable[Line]) -> Layer:
-    # HoloViews cannot colour a line that has no points yet, so give it one that is nowhere.
-    drawn = [n if np.size(n.x) else n._replace(x=[np.nan], y=[np.nan]) for n in all_lines]
-    data = {
-        "xs": [np.asarray(line.x, float) for line in drawn],
-        "ys": [np.asarray(line.y, float) for line in drawn],
-        "color": [line.colour for line in drawn],
-        "line_dash": [line.dash for line in drawn],
-        "line_width": [2.8 if line.strong else 1.3 for line in drawn],
-    }
-    return Layer(hv.Contours, data, {"line_join": "round"})
+def curve(
+    x: ArrayLike, y: ArrayLike, colour: str, dash: str = "solid", width: float = 2.8
+) -> hv.Curve:
+    line = styled(hv.Curve, line_color=colour, line_dash=dash, line_width=width, line_join="round")
+    return line.clone(points(x, y))
 
 
-def marker(
-    x: float, span: tuple[float, float], heights: ArrayLike, colours: Sequence[str]
-) -> Layer:
-    """An upright rule, with a dot at each height. A dot is a very short, round-ended stroke."""
-    count = len(colours)
-    data = {
-        "x0": np.full(count + 1, float(x)),
-        "y0": np.append(span[0], heights).astype(float),
-        "x1": np.full(count + 1, float(x)),
-        "y1": np.append(span[1], np.add(heights, (span[1] - span[0]) / 1000)),
-        "color": [GREY, *colours],
-        "line_width": np.append(1.0, np.full(count, 9.0)),
-    }
-    return Layer(hv.Segments, data, {"line_cap": "round"})
+def dots(x: ArrayLike, y: ArrayLike, fill: str, size: int = 9, rim: str = "") -> hv.Scatter:
+    return styled(hv.Scatter, fill_color=fill, line_color=rim or fill, size=size).clone(
+        points(x, y)
+    )
+
+
+def band(x: Floats, lower: Floats, upper: Floats, colour: str) -> hv.Area:
+    area = styled(hv.Area, fill_color=colour, fill_alpha=0.22, line_alpha=0)
+    return area.clone(points(x, lower) | {"y2": upper}, vdims=["y", "y2"])
 
 
 def accuracy_chart(
-    layers: Sequence[Layer], epsilon: float, heights: ArrayLike, colours: Sequence[str]
-) -> Figure:
-    here = marker(epsilon, (0, 100), heights, colours)
-    return Figure([*layers, here], (-0.004, 0.306), (-3, 104), _ACCURACY_AXES)
+    layers: Sequence[hv.Element], epsilon: float, marked: Iterable[tuple[float, str]]
+) -> hv.Overlay:
+    """The layers, and a rule at epsilon with a dot for each accuracy and colour."""
+    rule = curve([epsilon] * 2, (0, 100), GREY, width=1)
+    return _ACCURACY.clone([*layers, rule, *(dots([epsilon], [y], colour) for y, colour in marked)])
 
 
-def bands(x: Floats, spans: Iterable[tuple[Floats, Floats, str]]) -> Layer:
-    """The area between a lower and an upper line, as far as both are known."""
-    data: dict[str, list[object]] = {"xs": [], "ys": [], "color": []}
-    for lower, upper, colour in spans:
-        # Bokeh nests an outline twice, to make room for islands and holes.
-        if (known := ~np.isnan(lower + upper)).any():
-            data["xs"].append([[np.append(x[known], x[known][::-1])]])
-            data["ys"].append([[np.append(lower[known], upper[known][::-1])]])
-            data["color"].append(colour)
-    return Layer(hv.Polygons, data, {"fill_alpha": 0.22, "line_alpha": 0})
-
-
-def probability_bars(before: Floats, after: Floats, colour: str) -> Figure:
-    data = {
-        "left": _BAR_LEFTS,
-        "bottom": np.full(20, -1.0),
-        "right": _BAR_LEFTS + 0.36,
-        "top": 100 * np.concatenate([before, after]),
-        "color": [PALE] * 10 + [colour] * 10,
-    }
-    return Figure([boxes(data)], (-0.6, 9.6), (-2, 106), _BAR_AXES)
-
-
-def boxes(data: dict[str, Any]) -> Layer:
-    return Layer(hv.Rectangles, data, {"line_alpha": 0})
+def probability_bars(before: Floats, after: Floats, colour: str) -> hv.Overlay:
+    classes = np.arange(len(before))
+    return _PROBABILITY.clone(
+        [
+            styled(hv.Bars, fill_color=fill, line_color=fill, bar_width=0.34).clone(
+                points(classes + shift, 100 * probabilities)
+            )
+            for probabilities, shift, fill in ((before, -0.2, PALE), (after, 0.2, colour))
+        ]
+    )
 
 
 def trace_chart(
-    traces: Sequence[Line], x: tuple[float, float], here: tuple[float, float], colour: str
-) -> Figure:
-    """Lines that climb or fall towards zero, where the answer flips. One point is marked."""
-    heights = np.concatenate([[0], *(np.asarray(trace.y) for trace in traces)])
+    traces: Sequence[hv.Curve], length: float, here: tuple[float, float], colour: str
+) -> hv.Overlay:
+    """Curves that climb or fall towards zero, where the answer flips. One point is marked."""
+    heights = np.concatenate([[0], *(trace["y"] for trace in traces)])
     room = 0.08 * float(np.ptp(heights)) + 0.1
-    y = float(heights.min()) - room, float(heights.max()) + room
-    zero = Line(x, (0, 0), INK, strong=False)
-    layers = [lines([zero, *traces]), marker(here[0], y, [here[1]], [colour])]
-    overhang = 0.02 * (x[1] - x[0])
-    return Figure(layers, (x[0] - overhang, x[1] + overhang), y, _TRACE_AXES)
+    ylim = float(heights.min()) - room, float(heights.max()) + room
+    zero, rule = (
+        curve((0, length), (0, 0), INK, width=1.3),
+        curve([here[0]] * 2, ylim, GREY, width=1),
+    )
+    chart = _TRACE.clone([zero, *traces, rule, dots([here[0]], [here[1]], colour)])
+    return chart.opts(xlim=(-0.02 * length, 1.02 * length), ylim=ylim, backend="bokeh")
+
+
+def margin_chart(rows: Sequence[Floats]) -> hv.Overlay:
+    """A histogram for each row of margins, red where they are below zero."""
+    edges = np.linspace(-22, 20, 85)
+    counts = np.array([np.histogram(row.clip(*edges[[0, -1]]), edges)[0] for row in rows])
+    row, column = np.nonzero(counts)
+    floor, left = 2.1 - row, edges[column]
+    top = floor + 0.8 * counts[row, column] / counts.max()
+    boxes = {"x0": left, "y0": floor, "x1": left + 0.44, "y1": top}
+    sides = [
+        styled(hv.Rectangles, fill_color=colour, line_alpha=0).clone(
+            {name: values[side] for name, values in boxes.items()}
+        )
+        for side, colour in ((left < 0, WRONG), (left >= 0, PALE))
+    ]
+    return _MARGINS.clone([*sides, curve((0, 0), (0, 3), INK, width=1.3)])

@@ -1,75 +1,99 @@
 """Accuracy against epsilon: from the cache for our networks, computed live for the student's."""
 
-from collections.abc import Iterator
-from functools import cached_property
+import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from fooled.artifacts import load_reference
-from fooled.core import Network, certify
+from fooled.core import Network, attack
 from fooled.core.challenges import Material
-from fooled.core.challenges.evidence import STEP_ATTACKS
 from fooled.core.challenges.material import percent
-from fooled.core.inputs import chunks
 from fooled.core.network import Floats
-from fooled.dashboard.model.derived import SlowWork
-from fooled.dashboard.model.survey import survey
+from fooled.core.proofs import proved_steps
+from fooled.dashboard.model.slow_work import SlowWork, Steps, accuracies, batches
 
-OWN = "own"
+# About what `strongest` spends on a digit that it cannot fool, in passes through the network.
+STRONGEST_PASSES = 1000
 
-# Accuracy by method and by stop of the slider.
-Measured = dict[tuple[str, int], float]
+# Accuracy by network, method and stop of the slider.
+Measured = dict[tuple[str, str, int], float]
 
 
-class Curves:
-    """Percentages of the curve digits. What is not computed yet is NaN."""
+class AccuracyCurves:
+    """Percentages of the curves' digits. `live` has the networks that the cache does not know."""
 
-    def __init__(self, material: Material, own: Network | None) -> None:
-        self.material, self.own = material, own
-        stops = list(enumerate(material.epsilons)) if own else []
+    def __init__(
+        self, material: Material, live: Mapping[str, Network], methods: Mapping[str, Any]
+    ) -> None:
+        self.material, self.live, self.methods = material, live, methods
+        # The student's own attack is measured on the first lesson's networks too.
+        self._uncached = [
+            (name, method)
+            for name in (*live, "standard", "adversarial")
+            for method in methods
+            if not self._is_cached(name, method)
+        ]
+        # A rough curve first, and then the stops in between.
+        stops = sorted(range(len(material.epsilons)), key=lambda n: (n % 10 > 0, n % 2))
         attacks = {
-            (method, stop): {"network": own, "epsilon": epsilon, "method": method}
-            for stop, epsilon in stops
-            for method in STEP_ATTACKS
+            (name, method, stop): self._attack(name, method, material.epsilons[stop])
+            for stop in stops
+            for name, method in self._uncached
         }
-        self.step_work = survey(material, attacks)
-        self.bound_work: SlowWork[Measured] = SlowWork(self._bounds(own) if own else iter(()), {})
-        self.step_work.done = self.bound_work.done = own is None
+        self.attacks = accuracies(material, attacks)
+        self.bounds: SlowWork[Measured] = SlowWork(self._bounds() if live else None, {})
 
-    @cached_property
-    def full_test(self) -> dict[str, float]:
-        """Each shipped network's accuracy on all the test digits, unattacked."""
-        return {name: 100 * share for name, share in load_reference().clean_accuracy.items()}
-
-    def line(self, network: str, method: str) -> Floats:
-        if network == OWN:
-            return np.array(
-                [self._own(method, stop) for stop in range(len(self.material.epsilons))]
-            )
-        return 100 * self.material.right[network][method].mean(axis=1)
+    def line(self, network: str, method: str) -> tuple[Floats, Floats]:
+        """The epsilons at which the accuracy is known so far, and its values there."""
+        epsilons = self.material.epsilons
+        if self._is_cached(network, method):
+            return epsilons, 100 * self.material.right[network][method].mean(axis=1)
+        values = np.array([self.at(network, method, epsilon) for epsilon in epsilons])
+        return epsilons[~np.isnan(values)], values[~np.isnan(values)]
 
     def at(self, network: str, method: str, epsilon: float) -> float:
-        if network != OWN:
+        """NaN where a live curve has no value yet."""
+        if self._is_cached(network, method):
             return self.material.accuracy(network, method, epsilon)
-        if (stop := self.material.stop_for(method, epsilon)) is not None:
-            return self._own(method, stop)
-        between_stops = {"network": self.own, "epsilon": epsilon, "method": method}
-        return survey(self.material, {method: between_stops}).finish().value[method]
+        work = self.attacks if method in self.methods else self.bounds
+        stop = self.material.stop_for(method, epsilon)
+        return math.nan if stop is None else work.value.get((network, method, stop), math.nan)
 
-    def _own(self, method: str, stop: int) -> float:
-        work = self.step_work if method in STEP_ATTACKS else self.bound_work
-        return work.value.get((method, stop), np.nan)
+    def missing_at(self, epsilon: float) -> SlowWork[dict[tuple[str, str], float]]:
+        """Measures, by network and attack, what the curves do not have for this epsilon."""
+        attacks = {
+            (name, method): self._attack(name, method, epsilon)
+            for name, method in self._uncached
+            if math.isnan(self.at(name, method, epsilon))
+        }
+        return accuracies(self.material, attacks)
 
-    def _bounds(self, network: Network) -> Iterator[tuple[float, Measured]]:
+    def _attack(self, name: str, method: str, epsilon: float) -> dict[str, object]:
+        network = self.live.get(name) or self.material.networks[name]
+        return {"network": network, "epsilon": epsilon, "method": self.methods[method]}
+
+    def _is_cached(self, network: str, method: str) -> bool:
+        return network not in self.live and method in self.material.right[network]
+
+    def _bounds(self) -> Steps[Measured]:
         epsilons, (images, labels) = self.material.epsilons, self.material.curve_digits
-        verdicts, bounds = np.full(len(labels), "open", "<U6"), Measured()
-        for stop, epsilon in enumerate(epsilons):
-            # A digit that is fooled stays fooled with more budget.
-            standing = np.flatnonzero(verdicts != "fooled")
-            for digits in (standing[rows] for rows in chunks(len(standing), 2)):
-                yield stop / len(epsilons), bounds
-                verdicts[digits] = certify(
-                    network, images[digits], labels[digits], epsilon
-                ).verdicts
-            bounds["proved", stop] = percent(verdicts == "proved")
-            bounds["attacked", stop] = percent(verdicts != "fooled")
+        found = Measured()
+        for name, network in self.live.items():
+            # More budget brings back no digit that is fooled, and no proof that has failed.
+            proved, standing = np.ones((2, len(labels)), bool)
+            for stop, epsilon in enumerate(epsilons):
+                proved[proved] = yield from proved_steps(
+                    network, images[proved], labels[proved], epsilon
+                )
+                unproved = np.flatnonzero(standing & ~proved)
+                for rows in batches(network, len(unproved), STRONGEST_PASSES):
+                    digits = unproved[rows]
+                    result = attack(network, images[digits], labels[digits], epsilon, "strongest")
+                    standing[digits] = ~result.fooled
+                    yield None
+                found = found | {
+                    (name, "proved", stop): percent(proved),
+                    (name, "attacked", stop): percent(standing),
+                }
+                yield len(found) / (2 * len(epsilons) * len(self.live)), found

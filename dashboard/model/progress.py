@@ -1,107 +1,139 @@
-"""The challenges that a student has met, and their own words. The browser keeps a copy."""
+"""A student's work: the challenges met, their own words, and what they drew and uploaded."""
 
+import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
 
 import param
 
-from fooled.core.challenges import Evidence, Material
-from fooled.course import CHALLENGES, CHAPTER_TITLES, challenges_of, handin
-from fooled.course.chapters.personal import personal, personal_digit
+from fooled.core.challenges import Challenge, Evidence
+from fooled.course import Course, handin
+from fooled.course.chapters.hand_in import plain_name
+from fooled.dashboard.model.base import Model, cached
+
+# As changes, None removes an entry.
+Entries = Mapping[str, str | None]
+HANDED_IN = ("student", "said/", "met/")
 
 
-class Progress(param.Parameterized):
-    student = param.String("", doc="The student's name.")
-    records = param.Dict({}, doc="By challenge: the evidence that met it.")
-    explanations = param.Dict({}, doc="By chapter: what the student says they saw.")
+class Progress(Model):
+    """All of it is text in `entries`, of which the browser keeps a copy.
+
+    An entry that this release or this course cannot read is left as it is.
+    """
+
+    entries = param.Dict({})
     kept = param.Boolean(True, doc="Whether the browser lets the page store anything.")
-    resets = param.Integer(0, doc="Goes up to make the browser drop its copy.")
 
-    def __init__(self, material: Material) -> None:
+    # These follow from the entries.
+    student = param.String("")
+    completed = param.Parameter(set(), doc="The challenges' keys.")
+    undownloaded = param.Boolean(False, doc="Whether there is work that is in no hand-in yet.")
+
+    def __init__(self, course: Course) -> None:
         super().__init__()
-        self.material, self._networks = material, handin.current_networks()
+        self.course, self.material = course, course.material
 
-    def complete(self, key: str) -> bool:
-        if key == personal.key and self._is_current(key):
-            # It was met for one name, and holds for no other.
-            return self.records[key].evidence.digit == personal_digit(self.student, self.material)
-        return key in self.records
+    def store(self, changes: Entries) -> None:
+        with param.parameterized.batch_call_watchers(self):
+            merged = self.entries | dict(changes)
+            self.entries = {key: text for key, text in merged.items() if text}
+            self.student = self.entries.get("student", "")[: handin.MOST_NAME]
+            self.completed = {key for key in self.records() if self._holds(key)}
+            self.undownloaded = self.has_work and self.entries.get("downloaded") != self._digest()
 
-    def _is_current(self, key: str) -> bool:
-        """Whether it was met on today's networks. Older work stays complete until it is redone."""
-        return key in self.records and self.records[key].networks == self._networks
+    def reset(self) -> None:
+        self.store(dict.fromkeys(self.entries))
+
+    @cached("entries")
+    def records(self) -> dict[str, handin.Record]:
+        records = {}
+        for key in self.course.challenges:
+            with suppress(KeyError, ValueError):
+                records[key] = handin.decode_record(self.entries[f"met/{key}"])
+        return records
+
+    @property
+    def explanations(self) -> dict[str, str]:
+        said = {key: self.entries.get(f"said/{key}", "") for key in self.course.chapters}
+        return {key: text for key, text in said.items() if text.strip()}
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.completed or self.explanations)
 
     def count(self, chapter: str) -> int:
-        return sum(self.complete(challenge.key) for challenge in challenges_of(chapter))
+        return sum(c.key in self.completed for c in self.course.chapters[chapter].challenges)
 
-    def judge(self, chapter: str, evidence: Evidence) -> list[str]:
-        """Keep the evidence for each open challenge that it meets, and return their titles."""
-        met = {}
-        for challenge in challenges_of(chapter):
-            key = challenge.key
-            if self.complete(key) and self._is_current(key):
-                continue
-            # A grader could not judge a student's own network, or a search that is unfinished.
-            with suppress(ValueError):
-                if challenge.met_by(evidence, self.material, self.student):
-                    met[key] = handin.Record(challenge.essentials(evidence), self._networks)
-        if met:
-            self.records = self.records | met
-        return [CHALLENGES[key].title for key in met]
+    # Challenges
 
-    def explain(self, chapter: str, text: str) -> None:
-        self.explanations = self.explanations | {chapter: text[: handin.MOST_EXPLANATION]}
+    def is_open(self, challenge: Challenge) -> bool:
+        """Work on older networks stays complete, but may be redone."""
+        record = self.records().get(challenge.key) if challenge.key in self.completed else None
+        return record is None or not handin.is_current(record, self.material)
 
-    def rename(self, name: str) -> None:
-        self.student = name[: handin.MOST_NAME]
+    def judge(self, challenge: Challenge, evidence: Evidence) -> str | None:
+        """Keep the evidence if it meets the challenge. Otherwise say what is missing."""
+        missing = challenge.missing(evidence, self.material, self.student)
+        if missing is None:
+            record = handin.make_record(challenge, evidence, self.material)
+            self.store({f"met/{challenge.key}": handin.encode_record(record)})
+        return missing
 
-    def forget(self, *, in_the_browser: bool = True) -> None:
-        resets = self.resets + in_the_browser
-        self.param.update(student="", records={}, explanations={}, resets=resets)
+    def _holds(self, key: str) -> bool:
+        """What was met for one name holds for no other."""
+        on_name = self.course.challenges[key].on_name
+        return not on_name or self._stands(key, self.records()[key], self.student)
 
-    # The browser's copy has an entry for each thing, so that two tabs never overwrite each other.
-
-    def entries(self) -> dict[str, str]:
-        records = {f"met/{key}": handin.encode_record(r) for key, r in self.records.items()}
-        words = {f"said/{chapter}": text for chapter, text in self.explanations.items()}
-        return records | words | {"student": self.student}
-
-    def restore(self, entries: Mapping[str, str]) -> None:
-        records = dict(self.records)
-        with param.parameterized.batch_call_watchers(self):
-            for entry, text in entries.items():
-                kind, _, key = entry.partition("/")
-                if kind == "met" and key in CHALLENGES:
-                    # An entry that this release cannot read stays in the browser, untouched.
-                    with suppress(ValueError):
-                        records[key] = handin.decode_record(text)
-                elif kind == "said" and key in CHAPTER_TITLES:
-                    self.explain(key, text)
-                elif kind == "student":
-                    self.rename(text)
-            self.records = records
+    def _stands(self, key: str, record: handin.Record, student: str) -> bool:
+        judgement = handin.judge_record(self.course.challenges[key], record, self.material, student)
+        return judgement.status is not handin.Status.NOT_MET
 
     # The hand-in
 
-    def hand_in(self) -> bytes:
-        records = {key: record for key, record in self.records.items() if self.complete(key)}
-        return handin.write_hand_in(handin.HandIn(self.student, records, self.explanations))
+    def download(self) -> tuple[str, bytes]:
+        records = {key: record for key, record in self.records().items() if key in self.completed}
+        work = handin.HandIn(self.student, records, self.explanations)
+        content = handin.write_hand_in(work, self.course)
+        self.store({"downloaded": self._digest()})
+        return handin.file_name(self.student), content
 
-    def add_hand_in(self, content: bytes) -> tuple[int, int]:
-        """Add a file's progress, and lose none. Returns how many challenges held and failed."""
-        loaded = handin.read_hand_in(content)
-        held = {
-            key: record
-            for key, record in loaded.records.items()
-            if handin.judge_record(key, record, self.material, loaded.name).status
-            is not handin.Status.NOT_MET
-        }
-        with param.parameterized.batch_call_watchers(self):
-            self.rename(self.student.strip() or loaded.name)
-            new = {key: record for key, record in held.items() if not self.complete(key)}
-            self.records = self.records | new
-            for chapter, theirs in loaded.explanations.items():
-                ours = self.explanations.get(chapter, "").strip()
-                if theirs.strip() not in ours:
-                    self.explain(chapter, theirs if ours in theirs else f"{ours}\n{theirs}")
-        return len(held), len(loaded.records) - len(held) + len(loaded.unreadable)
+    def is_anothers(self, loaded: handin.HandIn) -> bool:
+        return self.has_work and plain_name(self.student) not in ("", plain_name(loaded.name))
+
+    def load(self, loaded: handin.HandIn, *, replace: bool = False) -> str:
+        """Judge a hand-in again and add it, or put it in place of this work. Says what happened."""
+        if replace:
+            self.store({key: None for key in self.entries if key.startswith(HANDED_IN)})
+        name, before = self.student.strip() or loaded.name, self.completed
+        held = {k: record for k, record in loaded.records.items() if self._stands(k, record, name)}
+        changes = {f"met/{k}": handin.encode_record(r) for k, r in held.items() if k not in before}
+        too_long = []
+        for chapter, theirs in loaded.explanations.items():
+            text = _joined(self.explanations.get(chapter, "").strip(), theirs)
+            if len(text) > handin.MOST_EXPLANATION:
+                too_long.append(self.course.chapters[chapter].title)
+            else:
+                changes[f"said/{chapter}"] = text
+        self.store(changes | {"student": name})
+
+        added, failed = len(self.completed - before), len(loaded.records) - len(held)
+        report = f"Added {added} challenge{'s' * (added != 1)}, which makes {len(self.completed)}."
+        if failed := failed + len(loaded.unreadable):
+            report += f" Left out: {failed}, damaged or not holding for this name and course."
+        if too_long:
+            report += (
+                f" For {' and '.join(too_long)} the two explanations are too long to join, so "
+                "yours stays here and the other stays in the file."
+            )
+        return report
+
+    def _digest(self) -> str:
+        work = sorted(item for item in self.entries.items() if item[0].startswith(HANDED_IN))
+        return hashlib.sha256(ascii(work).encode()).hexdigest()
+
+
+def _joined(ours: str, theirs: str) -> str:
+    if theirs.strip() in ours:
+        return ours
+    return theirs if ours in theirs else f"{ours}\n{theirs}"

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect
 
-from fooled.dashboard.chapters import CHAPTERS
+from fooled.course import load_course
 
+CHAPTERS = {key: outline.title for key, outline in load_course().chapters.items()}
 LAPTOP, PHONE = {"width": 1366, "height": 650}, {"width": 375, "height": 740}
 SEVEN = [[(0.25, 0.22), (0.72, 0.22), (0.42, 0.84)]]
 ZERO = [[(0.5 + 0.22 * np.sin(t), 0.5 - 0.32 * np.cos(t)) for t in np.linspace(0, 6.4, 16)]]
@@ -41,8 +42,10 @@ class Student:
         return self
 
     def go_to(self, chapter):
-        self.page.get_by_role("navigation").get_by_role("link", name=CHAPTERS[chapter]).click()
-        expect(self.page.get_by_role("heading", level=1)).to_have_text(CHAPTERS[chapter])
+        """By its key, or by its title if it is not one of ours."""
+        title = CHAPTERS.get(chapter, chapter)
+        self.page.get_by_role("navigation").get_by_role("link", name=title, exact=True).click()
+        expect(self.page.get_by_role("heading", level=1)).to_have_text(title)
         return self
 
     def press(self, name):
@@ -54,6 +57,11 @@ class Student:
 
     def choose(self, group, name):
         self.option(group, name).check()
+        self._pause()
+
+    def _pause(self):
+        """Panel holds a widget's change back for 50 ms. No hand is at another control by then."""
+        self.page.wait_for_timeout(120)
 
     def slider(self, name="Epsilon"):
         return self.page.get_by_role("slider", name=name, exact=True)
@@ -69,11 +77,15 @@ class Student:
         self._stroke(places, steps=12, let_go=let_go)
 
     def pick_digit(self, number):
-        box = self.page.get_by_role("spinbutton", name="Test digit")
-        box.fill(str(number))
-        box.press("Enter")
+        self.type_in("Test digit", number)
 
-    def draw(self, strokes, on=".pad"):
+    def type_in(self, label, number, then="Enter"):
+        box = self.page.get_by_label(label, exact=True)
+        box.fill(str(number))
+        box.press(then)
+        self._pause()
+
+    def draw(self, strokes, on=".paper"):
         surface = self.page.locator(on)
         surface.evaluate("(element) => element.scrollIntoView({block: 'center'})")
         box = surface.bounding_box()
@@ -100,19 +112,26 @@ class Student:
         return Path(started.value.path()).read_bytes()
 
     def readout(self, label):
-        return self.page.locator("dl > div", has_text=label).locator("dd")
+        return self.page.locator("dl > div", has_text=label).locator("dd").filter(visible=True)
 
     def sees_answer(self, label, answer):
         expect(self.readout(label)).to_have_text(re.compile(rf"^\s*{answer}\s"))
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible()
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
 
-    def has_met(self, challenge):
-        card = self.page.locator(
-            ".challenges li", has=self.page.get_by_role("heading", name=challenge.title)
-        )
-        expect(card.locator(".state")).to_have_text("Complete")
+    def card(self, challenge):
+        heading = self.page.get_by_role("heading", name=challenge.title)
+        return self.page.get_by_role("listitem").filter(has=heading)
+
+    def check(self, challenge):
+        self.wait().card(challenge).get_by_role("button", name="Check").click()
+
+    def has_met(self, challenge, state="Complete"):
+        expect(self.card(challenge).locator(".state")).to_have_text(state)
+
+    def is_told(self, challenge, text):
+        expect(self.card(challenge).get_by_role("status")).to_contain_text(text)
 
     def plotted(self, column):
         """That column of each plot's data, as the browser has it."""

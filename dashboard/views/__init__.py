@@ -1,0 +1,1 @@
+"""What is on the page, made of Panel's layouts, panes and widgets."""
