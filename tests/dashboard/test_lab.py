@@ -4,62 +4,96 @@ import sys
 import weakref
 
 import numpy as np
+import panel as pn
+import param
 import pytest
-from bokeh.document import Document
-from bokeh.models import ColumnDataSource
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.drawn import Drawn
 from support.networks import as_torch
+from support.student import CHAPTERS
 
 from fooled import dashboard
 from fooled.artifacts import load_digits, load_network
-from fooled.core import accuracy_curve, attack, certify
+from fooled.core import accuracy_curve, attack, proved
 from fooled.dashboard import Lab
-from fooled.dashboard.chapters import CHAPTERS
 
 IMAGES, LABELS = load_digits(200)
-VIEWS = [name for name in dashboard.__all__ if name != "Lab"]
+PARTS = ["Controls", "Digits", "Probabilities", "Curves", "Challenges", "WhyItWorks"]
 
 
-def drawn(view):
-    document, sheet = Document(), view.__panel__()
-    document.add_root(sheet.get_root(document))
-    return sheet, document
-
-
-def ask(sheet, *requests):
-    sheet._handle_msg({"id": "test", "requests": [list(request) for request in requests]})
+def watchers(lab):
+    return sum(len(some) for kinds in lab.param.watchers.values() for some in kinds.values())
 
 
 def test_setting_a_parameter_moves_the_drawn_page_and_the_arrays():
     lab, other = Lab(), Lab()
-    _, document = drawn(lab)
+    page = Drawn(lab)
     lab.param.update(network="adversarial", attack="pgd", epsilon=0.2, digit=8)
 
     expected = attack(load_network("adversarial"), IMAGES[8:9], LABELS[8:9], 0.2, "pgd")
     assert np.array_equal(lab.attacked.ravel(), expected.images[0])
     assert lab.after.argmax() == expected.answers[0]
-    (source,) = (s for s in document.select({"type": ColumnDataSource}) if "image" in s.data)
-    assert source.data["image"][0][::-1, -28:] % 256 == pytest.approx(255 * lab.attacked, abs=0.51)
+    (strip,) = page.plots[0].renderers[0].data_source.data["image"]
+    assert strip[::-1, -28:] % 256 == pytest.approx(255 * lab.attacked, abs=0.51)
     assert (other.epsilon, other.digit) == (0.02, 0)
 
 
-@pytest.mark.parametrize("name", VIEWS)
-def test_each_view_works_alone(name):
-    view = getattr(dashboard, name)()
-    sheet, _ = drawn(view)
-    before = sheet.state
-    view.lab.epsilon = 0.1
-    view.settle()
+@pytest.mark.parametrize("name", ["original", "change", "attacked", "before", "after"])
+def test_the_outputs_can_be_watched_bound_and_used_in_expressions(name):
+    lab, seen = Lab(), []
+    lab.param.watch(lambda event: seen.append((event.new, lab.after.argmax())), name)
+    pane = pn.pane.Str(pn.bind(np.max, lab.param[name]))
+    expression = param.rx(lab.param[name]).max()
+    lab.param.update(digit=1, epsilon=0.2)
+    ((value, answer),) = seen
+    assert value is getattr(lab, name)
+    assert answer == lab.result.answers[0]
+    assert pane.object == expression.rx.value == value.max()
+
+
+def test_numpys_numbers_are_numbers_and_a_bad_value_changes_nothing():
+    lab = Lab(digit=np.int32(2))
+    page = Drawn(lab)
+    lab.digit, lab.epsilon = np.int64(3), np.float32(0.1)
+    with pytest.raises(ValueError, match="epsilon"):
+        lab.epsilon = 2
+    assert lab.link == "?network=standard&attack=fgsm&epsilon=0.1&digit=3"
+    assert page.numbers_after("Largest pixel change") == [0.1]
+    page.document.to_json()
+
+
+@pytest.mark.parametrize("name", PARTS)
+def test_each_part_works_alone(name):
+    part = getattr(dashboard, name)()
+    page = Drawn(part)
+    before = str(page.document.to_json())
+    part.lab.epsilon = 0.1
+    part.lab.settle()
     if name == "WhyItWorks":
-        view.epsilon = 0.1
-    assert sheet.state != before
+        part.change = 0.1
+    assert str(page.document.to_json()) != before
+
+
+def test_views_that_are_thrown_away_or_closed_leave_no_watchers():
+    lab = Lab()
+    alone = watchers(lab)
+    for name in PARTS:
+        pn.panel(getattr(dashboard, name)(lab))
+        Drawn(getattr(dashboard, name)(lab)).layout.clear()
+    assert watchers(lab) == alone
+
+    Drawn(lab)
+    open_lesson = watchers(lab)
+    for chapter in [*CHAPTERS, "lesson"]:
+        lab.chapter = chapter
+    assert watchers(lab) == open_lesson
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_a_chapter_copes_with_the_extremes(chapter):
     lab = Lab(load_network("standard").scaled(50), chapter=chapter)
-    (sheet,) = drawn(lab)[0].slots
+    page = Drawn(lab)
     images, labels = load_digits(500)
     misread = int(np.flatnonzero(lab.victim.answers(images) != labels)[0])
     for network, epsilon, digit in [
@@ -68,16 +102,16 @@ def test_a_chapter_copes_with_the_extremes(chapter):
         ("certified", 0.123, 499),
     ]:
         lab.param.update(network=network, epsilon=epsilon, digit=digit)
-        ask(sheet, ["continue"], ["settle"])
-        assert lab.notice == ""
-        assert "nan" not in sheet.state.lower()
+        page.finish(0)
+        lab.settle()
+        assert not {"nan", "nan%", "inf"} & set(page.text.lower().split())
 
 
 def test_a_chapter_is_imported_only_when_opened_and_nothing_heavy_ever():
     script = """
 import sys
 from fooled.dashboard import Lab
-Lab().__panel__()
+Lab().__panel__().get_root()
 watched = "fooled.dashboard.chapters.", "fooled.batch", "torch"
 print(*(name for name in sys.modules if name.startswith(watched)))
 """
@@ -85,83 +119,59 @@ print(*(name for name in sys.modules if name.startswith(watched)))
     assert sorted(name.split(".")[-1] for name in run.stdout.split()) == ["chapter", "lesson"]
 
 
-def test_a_closed_chapter_does_no_work():
-    lab = Lab(chapter="inside")
-    frame, _ = drawn(lab)
-    (closed,) = frame.slots
-    lab.chapter = "lesson"
-    state = closed.state
-    lab.epsilon = 0.2
-    assert closed.state == state
-    assert "0.200" in frame.slots[0].state
-
-
-def test_slow_work_gives_way_and_a_late_result_counts_only_where_the_student_stayed():
+def test_a_late_result_counts_only_where_the_student_stayed():
     lab = Lab("adversarial", epsilon=0.15)
     flips = attack(lab.victim, IMAGES[:40], LABELS[:40], 0.15, "square", queries=300).fooled
     lab.digit = int(np.flatnonzero(flips & (lab.victim.answers(IMAGES[:40]) == LABELS[:40]))[0])
-    view = lab.view_of("no-gradient")
-    sheet, _ = drawn(view)
-
-    def finish():
-        while not view.search.done:
-            ask(sheet, ["continue"])
-
-    first = view.search
-    ask(sheet, ["settle"], ["epsilon", "0.145"])
-    finish()
-    assert not first.done
-    assert lab.progress.count("no-gradient") == 0
-    ask(sheet, ["epsilon", "0.15"], ["settle"])
-    assert not lab.progress.complete("no-gradient/scores")
-    finish()
-    assert lab.progress.complete("no-gradient/scores")
+    page = Drawn(lab.view_of("no-gradient"))
+    lab.settle()
+    lab.epsilon = 0.145
+    page.finish()
+    assert lab.progress.completed == set()
+    lab.epsilon = 0.15
+    lab.settle()
+    assert "no-gradient/scores" not in lab.progress.completed
+    page.finish()
+    assert "no-gradient/scores" in lab.progress.completed
 
 
-@pytest.mark.filterwarnings("ignore::fooled.artifacts.networks.AssumptionWarning")
 def test_an_own_network_has_the_engines_curves_counts_for_nothing_and_is_not_kept():
     lab = Lab(as_torch(load_network("standard")), epsilon=0.1)
-    lab.curves.step_work.finish(), lab.curves.bound_work.advance(0)
-    epsilons = lab.material.epsilons[::10]
+    curves, epsilons = lab.curves(), lab.material.epsilons[::10]
+    while np.isnan(curves.at("own", "pgd", 0.3)):
+        curves.attacks.advance()
     for method in ("noise", "fgsm", "pgd"):
         expected = 100 * accuracy_curve(lab.victim, IMAGES, LABELS, epsilons, method)
-        assert lab.curves.line("own", method)[::10] == pytest.approx(expected, abs=0.51)
-    while np.isnan(lab.curves.at("own", "proved", 0.01)):
-        lab.curves.bound_work.advance(0.05)
-    verdicts = certify(lab.victim, IMAGES, LABELS, 0.01).verdicts
-    assert lab.curves.at("own", "proved", 0.01) == pytest.approx(
-        100 * np.mean(verdicts == "proved")
-    )
+        assert [curves.at("own", method, e) for e in epsilons] == pytest.approx(expected, abs=0.51)
+    while np.isnan(curves.at("own", "proved", 0.01)):
+        curves.bounds.advance()
+    assert curves.at("own", "proved", 0.01) == 100 * proved(lab.victim, IMAGES, LABELS, 0.01).mean()
 
-    lab.view_of("lesson").settle()
-    assert lab.progress.records == {}
-    assert "own" not in lab.link
+    page = Drawn(dashboard.Challenges(lab))
+    lab.settle()
+    assert lab.progress.completed == set()
     assert "own" not in Lab().param.network.objects
     network = weakref.ref(lab.victim)
-    del lab
+    page.layout.clear()
+    del lab, curves, page
     gc.collect()
     assert network() is None
 
 
-def test_the_browser_reaches_only_what_has_a_control():
-    lab = Lab()
-    (sheet,) = drawn(lab)[0].slots
-    ask(sheet, ["whole_page", "true"], ["add_network", "x.npz"], ["network", "../x"])
-    assert (lab.whole_page, lab.own_network, lab.network) == (False, None, "standard")
-    assert "must be one of" in lab.notice
-
-
 NAMES = st.sampled_from(["chapter", "network", "attack", "epsilon", "digit", "steps", "x"])
 VALUES = st.text(max_size=8) | st.sampled_from(["inside", "nan", "inf", "-0", "3", "0.1", "1e999"])
+LINKS = st.dictionaries(NAMES, VALUES).map(lambda v: "?" + "&".join(map("=".join, v.items())))
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
-@given(st.dictionaries(NAMES, VALUES))
-def test_any_link_gives_a_view_whose_own_link_restores_it(values):
-    first, second = Lab(), Lab()
-    first.open_link("?" + "&".join(f"{name}={value}" for name, value in values.items()))
+@given(LINKS, LINKS)
+def test_any_link_gives_one_view_whatever_came_before_and_its_own_link_restores_it(earlier, link):
+    first, second, third = Lab(), Lab(), Lab()
+    first.open_link(link)
     second.open_link(first.link)
-    assert (second.link, second.notice) == (first.link, "")
+    third.open_link(earlier)
+    third.open_link(link)
+    assert (second.link, second.notice, third.link) == (first.link, "", first.link)
     assert 0 <= second.epsilon <= 0.3
 
 

@@ -6,11 +6,10 @@ from playwright.sync_api import expect
 
 from fooled.artifacts import load_digits, load_network
 from fooled.core import accuracy_curve, attack
-from fooled.course import challenges_of
-from fooled.course.answers import find_answers
-from fooled.dashboard.words import title
+from fooled.course import load_course
 
 IMAGES, LABELS = load_digits(500)
+FLIP, DIRECTION, DEFENCE, STEPS = load_course().chapters["lesson"].challenges
 
 
 def shows(student, network, method, epsilon, digit):
@@ -28,34 +27,47 @@ def shows(student, network, method, epsilon, digit):
     greys = (np.reshape(strip, (28, -1))[::-1] & 255) / 255
     assert greys[:, :28] == pytest.approx(IMAGES[digit].reshape(28, 28), abs=0.003)
     assert greys[:, -28:] == pytest.approx(result.images.reshape(28, 28), abs=0.003)
-    (bars,) = (tops for tops in student.plotted("top") if len(tops) == 20)
-    assert bars[10:] == pytest.approx(100 * network.probabilities(result.images)[0], abs=0.01)
-    assert student.plotted("x0")[0] == pytest.approx([epsilon] * 3)
+    after = 100 * network.probabilities(result.images)[0]
+    assert any(tops == pytest.approx(after, abs=0.01) for tops in student.plotted("top"))
     (right,) = accuracy_curve(network, IMAGES[:200], LABELS[:200], [epsilon], method)
-    assert min(abs(y - 100 * right) for y in student.plotted("y0")[0][1:]) <= 1
+    assert [epsilon] * 2 in student.plotted("x")
+    dots = [y[0] for y in student.plotted("y") if len(y) == 1]
+    assert min(abs(y - 100 * right) for y in dots) <= 1
 
 
 def test_the_four_challenges_are_completed_through_the_controls(anywhere):
-    anywhere.open().sees("0 of 4 complete")
-    answers = find_answers(keys=[challenge.key for challenge in challenges_of("lesson")])
-    for challenge in challenges_of("lesson"):
-        answer = answers[challenge.key]
-        anywhere.slide(0)
-        anywhere.choose("Network", title(answer.network))
-        anywhere.choose("Attack", title(answer.attack or "fgsm"))
-        anywhere.pick_digit(answer.digit)
-        anywhere.slide(answer.epsilon)
-        anywhere.has_met(challenge)
-    anywhere.slide(0)
-    shows(anywhere, answer.network, answer.attack or "fgsm", 0, answer.digit)
-    anywhere.sees("4 of 4 complete")
-    anywhere.reload().sees("4 of 4 complete")
+    student = anywhere.open()
+    student.sees("0 of 4 complete")
+    student.check(DIRECTION)
+    student.is_told(DIRECTION, "needs less than 60%")
+    student.slide(0.1)
+    student.has_met(FLIP)
+    student.sees("1 of 4 complete")
+    expect(student.card(DIRECTION).get_by_role("status", include_hidden=True)).to_be_empty()
+
+    student.check(DIRECTION)
+    student.is_told(DIRECTION, "look at the attack Noise")
+    student.choose("Attack", "Noise")
+    student.check(DIRECTION)
+    student.has_met(DIRECTION)
+
+    student.choose("Network", "Adversarial")
+    student.choose("Attack", "One step (FGSM)")
+    student.sees("2 of 4 complete")
+    student.check(DEFENCE)
+    student.slide(0.2)
+    student.choose("Attack", "Ten steps (PGD)")
+    student.check(STEPS)
+    student.sees("4 of 4 complete")
+    student.slide(0)
+    shows(student, "adversarial", "pgd", 0, 0)
+    student.reload().sees("4 of 4 complete")
 
 
 def test_a_link_restores_the_view_and_a_fast_drag_ends_on_the_last_value(anywhere):
     anywhere.open("?network=adversarial&attack=pgd&epsilon=0.2&digit=3")
     shows(anywhere, "adversarial", "pgd", 0.2, 3)
-    expect(anywhere.option("Attack", "Ten steps")).to_be_checked()
+    expect(anywhere.option("Attack", "Ten steps (PGD)")).to_be_checked()
     anywhere.drag(2 / 3, 0, 1, 0.1, 0.5)
     shows(anywhere, "adversarial", "pgd", 0.15, 3)
     expect(anywhere.slider()).to_have_value("0.15")
@@ -85,7 +97,7 @@ def test_the_keyboard_alone_completes_a_challenge(student):
         if student.slider().evaluate("(slider) => slider.matches(':focus')"):
             break
     student.page.keyboard.press("ArrowRight")
-    student.has_met(challenges_of("lesson")[0])
+    student.has_met(FLIP)
 
 
 def test_a_bad_link_keeps_its_good_values_and_stays_text(student):
@@ -95,17 +107,22 @@ def test_a_bad_link_keeps_its_good_values_and_stays_text(student):
     student.sees("epsilon=<b id=x>abc")
     expect(student.page.locator("#x")).to_have_count(0)
     student.press("Dismiss")
-    expect(student.page.locator(".toast")).to_have_count(0)
+    expect(student.page.get_by_role("alert")).to_have_count(0)
 
 
 def test_the_ways_through_the_digits(student):
-    box = student.open().page.get_by_role("spinbutton", name="Test digit")
+    box = student.open().page.get_by_label("Test digit")
     student.press("Previous digit")
     expect(box).to_have_value("499")
     student.press("Next digit")
     expect(box).to_have_value("0")
-    student.page.get_by_label("Find the next digit of a class").select_option("8")
-    first_eight = list(LABELS).index(8)
+    student.page.get_by_label("Class of digit").focus()
+    for _ in range(9):
+        student.page.keyboard.press("ArrowDown")
+    expect(student.readout("True digit")).to_have_text("8")
+    eights = np.flatnonzero(LABELS == 8)
+    first_eight = eights[eights > int(box.input_value())][0]
+    student.press("Next digit")
     shows(student, "standard", "fgsm", 0.02, first_eight)
     student.pick_digit(9999)
     student.sees("from 0 to 499")
@@ -120,12 +137,14 @@ def test_the_regression_follows_its_own_controls(student):
     student.slider("Dimensions").press("End")
     expect(table).to_have_text(re.compile(r"100.0%\s*100.0%\s*0.0%"))
     student.sees("def margins(")
+    student.has_address("change=0.3&dimensions=784")
+    expect(student.reload().slider("Dimensions")).to_have_attribute("aria-valuetext", "784")
 
 
 def test_visitors_share_nothing(new_student):
     first, second = new_student().open(), new_student().open()
     first.slide(0.1)
-    first.has_met(challenges_of("lesson")[0])
+    first.has_met(FLIP)
     second.press("Next digit")
     shows(second, "standard", "fgsm", 0.02, 1)
     second.sees("0 of 4 complete")

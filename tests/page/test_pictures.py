@@ -8,6 +8,7 @@ from support.student import PHONE, SEVEN
 
 from fooled.artifacts import load_network
 from fooled.artifacts.pictures import read_picture
+from fooled.course import load_course
 
 CASES = Path(__file__).parents[3] / "shared/cases/pictures"
 UPLOAD = "Upload a picture"
@@ -21,8 +22,7 @@ def encoded(picture, kind="PNG", **options):
 
 def test_a_drawing_is_attacked_saved_and_read_back_as_shown(anywhere):
     student = anywhere.open("?chapter=own-digit&attack=pgd&epsilon=0.15")
-    student.draw(SEVEN)
-    expect(student.option("Your digit really is a", 7)).to_be_checked()
+    student.draw_a(7, SEVEN)
     shown = int(student.wait().readout("Answer after").locator("b").inner_text())
     assert shown != 7
     saved = student.download("Download the attacked digit")
@@ -32,15 +32,47 @@ def test_a_drawing_is_attacked_saved_and_read_back_as_shown(anywhere):
     expect(student.page.get_by_role("checkbox", name="Yours")).to_be_checked()
     student.go_to("own-digit").upload(UPLOAD, saved)
     student.sees_answer("Answer before", shown)
+    student.sees("taken as it is")
+    expect(student.readout("True digit")).to_have_text("?")
     student.choose("Your digit really is a", 7)
     expect(student.readout("True digit")).to_have_text("7")
+
+
+def test_nothing_is_true_or_judged_until_the_student_says_which_digit_it_is(student):
+    flip = load_course().challenges["own-digit/flip"]
+    student.open("?chapter=own-digit&epsilon=0.095").draw(SEVEN)
+    student.sees_answer("Answer before", 7)
+    student.slide(0.1)
+    student.check(flip)
+    student.is_told(flip, "Say first which digit")
+    expect(student.readout("True digit")).to_have_text("?")
+    expect(student.readout("Answer after")).to_have_text("–")
+    student.has_met(flip, "To do")
+    student.press("Yes, it is a 7")
+    student.has_met(flip)
+
+
+def test_a_drawing_and_its_label_outlast_a_test_digit_a_reload_and_back(student):
+    student.open().go_to("own-digit").draw_a(7, SEVEN)
+    stroke = student.page.locator(".paper path").get_attribute("d")
+    student.press("Next digit")
+    student.sees("This is test digit 1")
+    student.has_address("digit=1$")
+    expect(student.reload().page.locator(".paper path")).to_have_attribute("d", stroke)
+    expect(student.option("Your digit really is a", 7)).to_be_checked()
+
+    student.go_to("inside").go_to("own-digit").choose("Your digit really is a", 1)
+    expect(student.readout("True digit")).to_have_text("1")
+    student.page.go_back()
+    student.page.get_by_role("checkbox", name="Yours").check()
+    expect(student.readout("True digit")).to_have_text("1")
 
 
 def test_a_finger_draws_on_a_phone(new_student):
     student = new_student(viewport=PHONE, has_touch=True, is_mobile=True).open(
         "?chapter=own-digit&digit=1"
     )
-    pad = student.page.locator(".pad")
+    pad = student.page.locator(".paper")
     pad.scroll_into_view_if_needed()
     box, screen = pad.bounding_box(), student.page.context.new_cdp_session(student.page)
     for kind, (x, y) in zip(("touchStart", "touchMove", "touchMove"), SEVEN[0], strict=True):
@@ -68,6 +100,7 @@ def test_a_large_turned_photo_is_read_and_bad_files_get_a_message(student):
         (encoded(Image.new("L", (200, 200), 255)), "no digit found"),
         (whole[: len(whole) // 2], "damaged"),
         (encoded(Image.new("1", (12000, 12000))), "too large"),
+        (b"\0\0\0\x18ftypheic" + bytes(100), "HEIC"),
         (b"", "damaged"),
     ]:
         student.upload(UPLOAD, content)
@@ -80,9 +113,10 @@ def test_the_sample_pictures(student):
     student.open("?chapter=own-digit")
     for path in sorted(CASES.glob("3-*")):
         student.press("Clear")
-        student.sees_answer("Answer before", 7)
+        expect(student.readout("True digit")).to_have_text("7")
         student.upload(UPLOAD, path.read_bytes(), path.name)
         student.sees_answer("Answer before", 3)
-    for name, message in [("blank.png", "no digit found"), ("cut-short.png", "damaged")]:
-        student.upload(UPLOAD, (CASES / name).read_bytes(), name)
+    refusals = {"blank": "no digit found", "cut-short": "damaged", "many-digits": "one digit"}
+    for name, message in refusals.items():
+        student.upload(UPLOAD, (CASES / f"{name}.png").read_bytes())
         student.sees(message)

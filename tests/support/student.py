@@ -16,6 +16,13 @@ ZERO = [[(0.5 + 0.22 * np.sin(t), 0.5 - 0.32 * np.cos(t)) for t in np.linspace(0
 PLOT_DATA = """(column) => Bokeh.documents.at(-1).all_models.values().toArray()
     .filter((model) => model.type == "ColumnDataSource" && column in model.data)
     .map((source) => Array.from(column == "image" ? source.data.image[0] : source.data[column]))"""
+# Holds back what the page sends: for `delay` milliseconds, and for as long as `cut` is true.
+SLOW_LINE = """const send = WebSocket.prototype.send, line = (window.line = {delay: 0, cut: false})
+const waiting = []
+WebSocket.prototype.send = function (data) { waiting.push([this, data, Date.now() + line.delay]) }
+setInterval(() => {
+  while (!line.cut && waiting[0]?.[2] <= Date.now()) send.call(...waiting.shift().slice(0, 2))
+}, 5)"""
 
 
 class Student:
@@ -27,6 +34,11 @@ class Student:
     def open(self, link=""):
         self.page.goto(self.url + link)
         return self.arrive()
+
+    def open_over_a_slow_line(self, link="", delay=0):
+        self.page.add_init_script(SLOW_LINE)
+        self.open(link).page.evaluate("(delay) => (line.delay = delay)", delay)
+        return self
 
     def reload(self):
         self.page.reload()
@@ -102,6 +114,12 @@ class Student:
         if let_go:
             self.page.mouse.up()
 
+    def draw_a(self, label, strokes):
+        self.draw(strokes)
+        expect(self.readout("True digit")).to_have_text("?")
+        self.wait().choose("Your digit really is a", label)
+        expect(self.readout("True digit")).to_have_text(str(label))
+
     def upload(self, label, content, name="file"):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         self.page.get_by_label(label, exact=True).set_input_files(file)
@@ -132,6 +150,9 @@ class Student:
 
     def is_told(self, challenge, text):
         expect(self.card(challenge).get_by_role("status")).to_contain_text(text)
+
+    def has_address(self, pattern):
+        expect(self.page).to_have_url(re.compile(pattern))
 
     def plotted(self, column):
         """That column of each plot's data, as the browser has it."""
