@@ -1,86 +1,131 @@
-"""A stack of linear layers with ReLU between them, and its derivative."""
+"""A sequence of layers, and its derivative."""
 
 import math
-import sys
-from collections.abc import Callable, Iterable
-from functools import cached_property, partial
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.floating]
-Integers = NDArray[np.integer]
-Flags = NDArray[np.bool_]
-Shape = tuple[int, ...]
+from fooled.core import layers as kinds
+from fooled.core.arrays import ZERO, Flags, Floats, Integers, Shape, product
+from fooled.core.layers import Convolution, Linear, ReLU, Sliding
+from fooled.core.layers.windows import IMAGES_AT_ONCE
 
-# NumPy would convert a plain 0 at every use, which shows when attacking a single digit.
-ZERO = np.zeros((), np.float32)
+__all__ = ["ZERO", "Flags", "Floats", "Integers", "Network", "Shape", "product", "softmax"]
 
-# In the browser NumPy has no BLAS, and einsum multiplies matrices faster than matmul does.
-product: Callable[[Floats, Floats], Floats] = (
-    partial(np.einsum, "ij,jk->ik") if sys.platform == "emscripten" else np.matmul
-)
+MOST_VALUES_AT_ONCE = 2**24
 
 
-class Layer(NamedTuple):
-    """`weight @ inputs + bias`, with the weight shaped (outputs, inputs) as in PyTorch."""
-
+class Weights(NamedTuple):
     weight: Floats
     bias: Floats
+
+
+Layer = Weights
 
 
 class Network:
     """Gives each image one score per class. Its answer is the class with the highest score.
 
-    Images come as flat rows of pixels, and `image_shape` says how such a row is laid out.
+    Give it layers, of which the last is `Linear`, or `(weight, bias)` pairs for linear layers with
+    ReLU between them. Images come as flat rows, and `image_shape` says how a row is laid out.
     """
 
-    def __init__(
-        self, layers: Iterable[tuple[ArrayLike, ArrayLike]], image_shape: Shape | None = None
-    ) -> None:
-        self.layers = tuple(Layer(_frozen(weight), _frozen(bias)) for weight, bias in layers)
-        _check(self.layers)
-        self.image_shape = tuple(image_shape or _square_or_flat(self.shape[0]))
-        if math.prod(self.image_shape) != self.shape[0]:
-            raise ValueError(f"The network takes {self.shape[0]} pixels, not {self.image_shape}.")
+    # Layers always compute the same, and have a gradient. A network that PyTorch runs may not.
+    is_random = False
+    has_gradient = True
+
+    def __init__(self, layers: Iterable[Any], image_shape: Shape | None = None) -> None:
+        sequence = _as_layers(list(layers))
+        self.image_shape = tuple(image_shape or _image_shape(sequence[0]))
+        self.sequence = _connected(sequence, self.image_shape)
 
     def __repr__(self) -> str:
-        return f"Network({'-'.join(map(str, self.shape))})"
+        return f"Network({self.description})"
+
+    @property
+    def description(self) -> str:
+        plain = self.is_relu_stack
+        return "-".join(map(str, self.shape)) if plain else ", ".join(map(repr, self.sequence))
+
+    @cached_property
+    def is_relu_stack(self) -> bool:
+        found = [type(layer) for layer in self.sequence]
+        return found == [Linear, ReLU] * (len(found) // 2) + [Linear]
+
+    @cached_property
+    def layers(self) -> tuple[Any, ...]:
+        """What makes this network again: `(weight, bias)` pairs if they do, or else `sequence`."""
+        if self.is_relu_stack:
+            return tuple(Weights(layer.weight, layer.bias) for layer in self._trained)
+        return self.sequence
 
     @cached_property
     def shape(self) -> Shape:
         """The number of pixels, each hidden layer's width, and the number of classes."""
-        return (self.layers[0].weight.shape[1], *(len(layer.bias) for layer in self.layers))
+        return (math.prod(self.image_shape), *(layer.outputs for layer in self._trained))
 
-    def forward(self, pixels: Floats) -> tuple[Floats, list[NDArray]]:
-        """The scores for rows of pixels, and the slopes of the ReLUs, which `backward` needs."""
-        values, slopes = pixels, []
-        for depth, (weight, bias) in enumerate(self.layers[:-1]):
-            values = product(values, weight.T)
-            values += bias
-            slopes.append(self.relu_slopes(values, depth))
-            np.maximum(values, ZERO, out=values)
-        weight, bias = self.layers[-1]
-        return product(values, weight.T) + bias, slopes
+    @property
+    def parameters(self) -> list[Floats]:
+        """Every weight and bias, in order."""
+        return [array for layer in self._trained for array in (layer.weight, layer.bias)]
 
-    def relu_slopes(self, values: Floats, depth: int) -> NDArray:
-        """The slope of each ReLU in one layer: 1 where it is on, 0 where it is off."""
-        return values > ZERO
+    @cached_property
+    def multiply_adds(self) -> int:
+        """The work of one forward pass on one image."""
+        return sum(layer.multiply_adds for layer in self.sequence)
 
-    def backward(self, score_gradient: Floats, slopes: list[NDArray]) -> Floats:
+    @cached_property
+    def batch_size(self) -> int:
+        """The most images to give `forward` at once. More cost memory, and are no faster."""
+        if any(isinstance(layer, Sliding) for layer in self.sequence):
+            return IMAGES_AT_ONCE
+        return max(1, MOST_VALUES_AT_ONCE // max(self.shape))
+
+    @property
+    def unprovable(self) -> str | None:
+        """Why nothing can be proved of this network, or None: proofs follow `sequence`."""
+        for name in "forward", "scores", "answers":
+            if getattr(getattr(self, name), "__func__", None) is not getattr(Network, name):
+                return f"this {type(self).__name__} has a `{name}` of its own"
+        return None
+
+    @property
+    def _trained(self) -> list[Linear | Convolution]:
+        return [layer for layer in self.sequence if isinstance(layer, Linear | Convolution)]
+
+    def forward(self, pixels: Floats) -> tuple[Floats, list[Any]]:
+        """The scores for rows of pixels, and a cache for `backward`, such as which ReLUs were on.
+
+        Each entry of the cache has a row per image.
+        """
+        values, cache = pixels, []
+        for layer in self.sequence:
+            values, saved = layer.forward(values)
+            if saved is not None:
+                cache.append(saved)
+        return values, cache
+
+    def backward(self, score_gradient: Floats, cache: list[Any]) -> Floats:
         """Carry a gradient on the scores back to the pixels, by the chain rule."""
-        gradient = score_gradient
-        for layer, slope in zip(self.layers[:0:-1], slopes[::-1], strict=True):
-            # A ReLU that is on passes the gradient through; one that is off blocks it.
-            gradient = product(gradient, layer.weight)
-            gradient *= slope
-        return product(gradient, self.layers[0].weight)
+        gradient, waiting = score_gradient, list(cache)
+        for layer, saves in self._backwards:
+            gradient = layer.backward(gradient, waiting.pop() if saves else None)
+        return np.ascontiguousarray(gradient)
+
+    @cached_property
+    def _backwards(self) -> list[tuple[kinds.Layer, bool]]:
+        return [(layer, not isinstance(layer, kinds.Affine)) for layer in self.sequence[::-1]]
 
     def scores(self, images: ArrayLike) -> Floats:
         """One row of scores (logits) per image."""
-        return self.forward(np.asarray(images, np.float32).reshape(-1, self.shape[0]))[0]
+        pixels, size = np.asarray(images, np.float32).reshape(-1, self.shape[0]), self.batch_size
+        if len(pixels) <= size:
+            return self.forward(pixels)[0]
+        starts = range(0, len(pixels), size)
+        return np.concatenate([self.forward(pixels[start : start + size])[0] for start in starts])
 
     def probabilities(self, images: ArrayLike) -> Floats:
         return softmax(self.scores(images).astype(np.float64))
@@ -90,8 +135,9 @@ class Network:
 
     def scaled(self, factor: float) -> "Network":
         """The same answers with every score multiplied: surer of itself, and no more robust."""
-        weight, bias = self.layers[-1]
-        return Network([*self.layers[:-1], (weight * factor, bias * factor)], self.image_shape)
+        last = self._trained[-1]
+        scaled = Linear(last.weight * factor, last.bias * factor)
+        return Network([*self.sequence[:-1], scaled], self.image_shape)
 
 
 def softmax(scores: Floats) -> Floats:
@@ -101,32 +147,37 @@ def softmax(scores: Floats) -> Floats:
     return odds
 
 
-def _square_or_flat(pixels: int) -> Shape:
-    side = math.isqrt(pixels)
-    return (side, side) if side * side == pixels else (pixels,)
+def _as_layers(given: list[Any]) -> list[kinds.Layer]:
+    if not any(isinstance(layer, kinds.Layer) for layer in given):
+        given = [layer for pair in given for layer in (ReLU(), Linear(*pair))][1:]
+    if not all(isinstance(layer, kinds.Layer) for layer in given):
+        raise ValueError("Give a network either layers or (weight, bias) pairs, not both.")
+    if not (given and isinstance(given[-1], Linear)):
+        raise ValueError("A network needs at least one layer, and its last must be linear.")
+    return given
 
 
-def _frozen(values: ArrayLike) -> Floats:
-    """A read-only copy, so that one network can serve every visitor."""
-    array = np.array(values, dtype=np.float32, order="C")
-    array.flags.writeable = False
-    return array
+def _image_shape(first: kinds.Layer) -> Shape:
+    shape, side = first.input_shape, math.isqrt(first.inputs)
+    if not shape:
+        raise ValueError(f"A network that starts with {first!r} needs its image_shape.")
+    if len(shape) == 1:
+        return (side, side) if side * side == first.inputs else shape
+    return shape[1:] if shape[:-2] == (1,) else shape
 
 
-def _check(layers: tuple[Layer, ...]) -> None:
-    if not layers:
-        raise ValueError("A network needs at least one layer.")
-    for number, (weight, bias) in enumerate(layers, 1):
-        if weight.ndim != 2 or weight.size == 0 or bias.shape != weight.shape[:1]:
+def _connected(sequence: list[kinds.Layer], shape: Shape) -> tuple[kinds.Layer, ...]:
+    connected, number = [], 0
+    for layer in sequence:
+        connected.append(layer := layer.after(shape))
+        if isinstance(layer, Linear | Convolution):
+            number += 1
+            if not (np.isfinite(layer.weight).all() and np.isfinite(layer.bias).all()):
+                raise ValueError(f"Layer {number} holds NaN or infinite values.")
+        if layer.inputs != math.prod(shape):
             raise ValueError(
-                f"Layer {number} is not a linear layer: its weight has shape {weight.shape} "
-                f"and its bias {bias.shape}."
+                f"Layer {number}, {layer!r}, takes {layer.inputs} values, "
+                f"but is given {math.prod(shape)}."
             )
-        if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
-            raise ValueError(f"Layer {number} holds NaN or infinite values.")
-    for number, (first, second) in enumerate(pairwise(layers), 1):
-        if len(first.bias) != second.weight.shape[1]:
-            raise ValueError(
-                f"Layer {number} gives {len(first.bias)} values, "
-                f"but layer {number + 1} takes {second.weight.shape[1]}."
-            )
+        shape = layer.output_shape
+    return tuple(connected)
