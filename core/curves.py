@@ -83,6 +83,8 @@ def _survive_steps(job: Job, rows: slice, epsilons: list[float]) -> Flags:
 
 def _without_ignored_pixels(network: Network, pixels: Floats) -> tuple[Network, Floats]:
     """A defence may give half of the pixels no weight. They have no gradient, and never move."""
+    if not network.is_relu_stack:
+        return network, pixels
     (weight, bias), *later = network.layers
     seen = weight.any(axis=0)
     # A subclass may compute anything, so it cannot be rebuilt from its layers.

@@ -12,33 +12,41 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fooled.core.attacks.balls import L2Ball
+from fooled.core.layers import Affine, LeakyReLU, MaxPool, ReLU
 from fooled.core.network import Floats, Network
 
 
 def smoothing(network: Network, norm: str) -> Callable[[Floats], Network]:
     """A function from a distance, or a column of them, to the network smoothed over it."""
-    if type(network) is not Network:
-        # A subclass may compute anything, so only its own passes can be trusted.
+    if network.unprovable:
+        # It may compute anything besides its layers, so only its own passes can be trusted.
         return lambda distance: network
     return partial(Smoothed, network, _sensitivities(network, norm))
 
 
 def _sensitivities(network: Network, norm: str) -> list[Floats]:
-    """Roughly how far a change of size 1 can move each neuron, layer by layer."""
-    weight = network.layers[0].weight
-    # Most pixels are black or white, and can move only one way: in a box, count half.
-    layers = [np.abs(weight).sum(axis=1) / 2 if norm == "linf" else L2Ball.size(weight)]
-    for weight, _ in network.layers[1:]:
-        # The neurons below do not all pull one way, so their effects add up like random errors.
-        layers.append(np.linalg.norm(weight * layers[-1].astype(np.float64), axis=1))
-    return [layer.astype(np.float32) for layer in layers]
+    """Roughly how far a change of size 1 can move each value, after each layer."""
+    moves, found = np.ones((1, network.shape[0])), []
+    for layer in network.sequence:
+        if isinstance(layer, Affine) and norm == "linf" and not found:
+            # Most pixels are black or white, and can move only one way: in a box, count half.
+            moves = layer.with_weight(np.abs(layer.weight)).linear(moves) / 2
+        elif isinstance(layer, Affine):
+            # The values below do not all pull one way, so their effects add up like random errors.
+            moves = np.sqrt(layer.with_weight(layer.weight.astype(float) ** 2).linear(moves**2))
+        elif isinstance(layer, MaxPool):
+            moves = layer.forward(moves)[0]
+        found.append(moves.astype(np.float32))
+    return found
 
 
 class Smoothed(Network):
     def __init__(self, network: Network, sensitivities: list[Floats], distance: Floats) -> None:
-        self.exact, self.layers = network, network.layers
-        self.widths = [distance * layer + 1e-20 for layer in sensitivities[:-1]]
+        self.exact, self.sequence, self.image_shape = network, network.sequence, network.image_shape
+        self.widths = [
+            distance * moves + 1e-20 if isinstance(layer, ReLU | LeakyReLU) else None
+            for layer, moves in zip(self.sequence, sensitivities, strict=True)
+        ]
         # Scores are measured against their own sensitivity, so that scaling them changes nothing.
         self.temperature = distance * sensitivities[-1].mean() / 5 + 1e-20
 
@@ -46,8 +54,9 @@ class Smoothed(Network):
         return self.exact.scores(images)
 
     def forward(self, pixels: Floats) -> tuple[Floats, list[NDArray]]:
-        scores, slopes = super().forward(pixels)
-        return scores / self.temperature, slopes
-
-    def relu_slopes(self, values: Floats, depth: int) -> Floats:
-        return 0.5 + 0.5 * np.tanh(values / self.widths[depth])
+        values, cache = pixels, []
+        for layer, width in zip(self.sequence, self.widths, strict=True):
+            inputs, (values, saved) = values, layer.forward(values)
+            if saved is not None:
+                cache.append(saved if width is None else 0.5 + 0.5 * np.tanh(inputs / width))
+        return values / self.temperature, cache

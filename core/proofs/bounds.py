@@ -44,12 +44,10 @@ def proved_radius_steps(network: Network, images: ArrayLike, labels: ArrayLike) 
 
 def in_float64(network: Network) -> list[Layer]:
     """The layers to bound. They must be all that decides the network's answers."""
-    for name in ("forward", "scores", "answers"):
-        if getattr(getattr(network, name), "__func__", None) is not getattr(Network, name):
-            raise ValueError(
-                f"Nothing can be proved of this {type(network).__name__}: proofs follow the "
-                f"layers, and it has a `{name}` of its own. Attacks still work on it."
-            )
+    if network.unprovable:
+        raise ValueError(f"Nothing can be proved: {network.unprovable}. Attacks still work on it.")
+    if not network.is_relu_stack:
+        raise ValueError("Proofs need linear layers with ReLU between them.")
     return [Layer(weight.astype(float), bias.astype(float)) for weight, bias in network.layers]
 
 
