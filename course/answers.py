@@ -12,7 +12,7 @@ from fooled.course.loading import Course, load_course
 
 STUDENT = "Student"
 # What a link sets where the answer's plan is silent.
-DEFAULTS = {"network": "standard", "attack": "fgsm", "epsilon": 0.1, "digit": 0}
+DEFAULTS: dict[str, Any] = {"network": "standard", "attack": "fgsm", "epsilon": 0.1, "digit": 0}
 FIELDS = {field.name for field in fields(Evidence)}
 
 

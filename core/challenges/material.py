@@ -1,4 +1,4 @@
-"""What challenges are set on: the shipped networks, digits and curves."""
+"""What challenges are set on: the networks, digits and curves."""
 
 from bisect import bisect_left
 from collections.abc import Mapping
@@ -13,7 +13,10 @@ from fooled.core.network import Flags, Floats, Integers, Network
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """`right[network][method]` has a row per epsilon and a column per curve digit."""
+    """`right[network][method]` has a row per epsilon and a column per curve digit.
+
+    A network that a course adds has no such curves.
+    """
 
     networks: Mapping[str, Network]
     images: Floats
@@ -28,8 +31,13 @@ class Material:
 
     def accuracy(self, network: str, method: str, epsilon: float) -> float:
         """The percentage of curve digits still right. Half points are exact, unlike fractions."""
-        if (stop := self.stop_for(method, epsilon)) is not None:
+        stop = self.stop_for(method, epsilon)
+        if stop is not None and method in self.right.get(network, {}):
             return percent(self.right[network][method][stop])
+        if method in ("attacked", "proved"):
+            raise ValueError(
+                f"The challenge needs measured bounds, and the {network} network has none."
+            )
         return live_accuracy(self, self.networks[network], method, epsilon)
 
     def stop_for(self, method: str, epsilon: float) -> int | None:

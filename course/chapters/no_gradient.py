@@ -22,8 +22,8 @@ def _transfer(trial: Trial) -> tuple[str, int]:
     "Borrow a gradient",
     task="Fool the standard network with a change made on another network, with an epsilon of "
     "at most 0.15.",
-    hint="Transfer works on some digits and not on others. Step through a few.",
-    answer=Answer(epsilon=[0.15], source=["adversarial", "certified"], digit=DIGITS),
+    hint="Transfer works best between networks that were trained alike, and not on every digit.",
+    answer=Answer(epsilon=[0.15], source=["surrogate", "adversarial"], digit=DIGITS),
     automatic=True,
 )
 def transfer(trial: Trial) -> None:

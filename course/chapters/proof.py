@@ -11,7 +11,7 @@ QUESTION = "What does “open” mean, and what did the proofs cost?"
 def _expect_proof(trial: Trial, wanted: bool, need: str) -> None:
     digit = trial.network, trial.digit[None], [trial.label]
     found = bool(proved(*digit, trial.epsilon)[0])
-    finding = f"The bounds {'prove' if found else 'do not prove'} the {trial.label} safe"
+    finding = f"The quick bounds {'prove' if found else 'do not prove'} the {trial.label} safe"
     finding += f" at {trial.epsilon:g}"
     if found != wanted:  # The radius takes a dozen proofs, so only a miss is told it.
         finding += f" (they reach {math.floor(1000 * proved_radius(*digit)[0]) / 1000:g})"
@@ -21,7 +21,7 @@ def _expect_proof(trial: Trial, wanted: bool, need: str) -> None:
 @challenge(
     "prove",
     "Prove a digit safe",
-    task="Get a digit proved at an epsilon of 0.12 or more.",
+    task="Get a digit proved by the quick bounds alone, at an epsilon of 0.12 or more.",
     hint="One of the networks was trained to be easy to prove.",
     answer=Answer(network=["certified"], epsilon=stops(0.12, 0.15), digit=DIGITS),
 )
@@ -33,14 +33,14 @@ def prove(trial: Trial) -> None:
 @challenge(
     "open",
     "Find the gap",
-    task="Find a digit and an epsilon of 0.05 or more at which the verdict is open: no proof, and "
-    "no attack that works.",
+    task="Find a digit and an epsilon of 0.05 or more at which the quick bounds give no proof and "
+    "our attacks find no flip. What the complete search then decides does not matter here.",
     hint="The gap is widest on a network that was trained against attacks, but not for proofs.",
     answer=Answer(network=["adversarial"], epsilon=stops(0.05, 0.15), digit=DIGITS),
 )
 def gap(trial: Trial) -> None:
     trial.require_epsilon(at_least=0.05)
-    _expect_proof(trial, False, "an open verdict")
+    _expect_proof(trial, False, "a case that they leave open")
     trial.expect_flip("the strongest attack", trial.run("strongest").answers[0], wanted=False)
 
 

@@ -1,13 +1,15 @@
 """Judging stored evidence again. The page and the grader both ask here, and trust no tick."""
 
-import hashlib
 from enum import StrEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 from fooled.artifacts.material import load_material
 from fooled.core.challenges import Challenge, Evidence, Material
+from fooled.course.fingerprints import fingerprint
 from fooled.course.handin.record import Record
+
+# Rules read these networks' curves. Any other is named only by the evidence that uses it.
+ALWAYS_NAMED = ("standard", "adversarial", "certified")
 
 
 class Status(StrEnum):
@@ -23,12 +25,16 @@ class Judgement(NamedTuple):
 
 def make_record(challenge: Challenge, evidence: Evidence, material: Material) -> Record:
     """What to store of the evidence that has just met a challenge."""
-    return Record(challenge.essentials(evidence), fingerprints(material))
+    names = filter(None, (*ALWAYS_NAMED, evidence.network, evidence.source))
+    return Record(challenge.essentials(evidence), {n: fingerprint(material, n) for n in names})
 
 
 def is_current(record: Record, material: Material) -> bool:
-    """Whether the record was made on these networks."""
-    return record.networks == fingerprints(material)
+    """Whether the record names only networks that are here, unchanged."""
+    return all(
+        name in material.networks and fingerprint(material, name) == stored
+        for name, stored in record.networks.items()
+    )
 
 
 def judge_record(
@@ -43,20 +49,5 @@ def judge_record(
 
 
 def current_networks() -> dict[str, str]:
-    """A short fingerprint of each shipped network."""
-    return fingerprints(load_material())
-
-
-def fingerprints(material: Material) -> dict[str, str]:
-    return {name: _fingerprint(material, name) for name in material.networks}
-
-
-@lru_cache(maxsize=16)
-def _fingerprint(material: Material, name: str) -> str:
-    """Of the weights, not of their file, whose bytes depend on the library that compressed it.
-
-    The curves count too: challenges read them, so with other curves right work could fail.
-    """
-    weights = [array.astype("<f4") for layer in material.networks[name].layers for array in layer]
-    curves = [flags for _, flags in sorted(material.right[name].items())]
-    return hashlib.sha256(b"".join(array.tobytes() for array in weights + curves)).hexdigest()[:12]
+    """The fingerprints that every record and hand-in names."""
+    return {name: fingerprint(load_material(), name) for name in ALWAYS_NAMED}

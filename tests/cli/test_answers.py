@@ -89,4 +89,4 @@ def test_a_challenge_without_an_answer_is_named(monkeypatch, capsys):
 def test_a_pipe_with_one_code_page_takes_any_name():
     command = [sys.executable, "-m", "fooled.cli", "answers", "--name", "李雷"]
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    assert b"Type the name ??." in subprocess.check_output(command, env=environment)
+    assert rb"Type the name \u674e\u96f7." in subprocess.check_output(command, env=environment)

@@ -62,12 +62,7 @@ def test_the_sample_of_every_version_still_opens(version):
     loaded = read_hand_in((SAMPLES / f"hand-in-{version}.json").read_bytes())
     assert (loaded.name, len(loaded.records), loaded.unreadable) == ("Zoë 李", 23, {})
     assert loaded.explanations["lesson"] == "Direction matters more than size."
-    # After a rebuild it is work on other networks, which is never called wrong.
-    same = loaded.records["lesson/flip"].networks == handin.current_networks()
-    assert set(statuses(loaded).values()) <= {
-        Status.MET,
-        *([] if same else [Status.OTHER_NETWORKS]),
-    }
+    assert set(statuses(loaded).values()) == {Status.MET}
 
     stored = handin.decode_record((SAMPLES / f"record-{version}.json").read_text()).evidence
     assert np.array_equal(stored.image, loaded.records["own-digit/paint"].evidence.image)
