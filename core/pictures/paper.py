@@ -74,8 +74,9 @@ def grain(brightness: Floats) -> float:
 def _without_glints(sheet: np.ndarray) -> np.ndarray:
     """The sheet without specks that are much brighter than the paper around them."""
     reach = max(sheet.shape) // 80
-    around = spread(spread(np.pad(sheet, 2 * reach, mode="edge"), reach, np.minimum), reach)
-    return np.where(sheet - around > GLINT, around, sheet)
+    darkened = spread(np.pad(sheet, 4 * reach, mode="edge"), reach, np.minimum)
+    paper = spread(darkened, 3 * reach)  # the brightest nearby that is wider than a speck
+    return np.where(sheet > paper.astype(int) + GLINT, paper, sheet)
 
 
 def _wiped(sheet: np.ndarray) -> np.ndarray:
