@@ -76,7 +76,9 @@ def test_the_table_and_the_plot(contest, capsys):
 
 def test_own_digits_as_bytes_or_floats(tmp_path, capsys):
     images, labels = load_digits(50)
-    np.savez(tmp_path / "floats.npz", images=np.where(images == 1, 1.0000001, images), labels=labels)
+    np.savez(
+        tmp_path / "floats.npz", images=np.where(images == 1, 1.0000001, images), labels=labels
+    )
     as_bytes = np.rint(images * 255).astype(np.uint8).reshape(-1, 28, 28)
     np.savez(tmp_path / "keras.npz", x_test=as_bytes, y_test=labels)
     np.savez(tmp_path / "unscaled.npz", images=images * 255, labels=labels)
