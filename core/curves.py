@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fooled.core.attacks.balls import BALLS, unit_length
-from fooled.core.attacks.job import Job
+from fooled.core.attacks.custom import CustomAttack
+from fooled.core.attacks.goal import loss_gradient
+from fooled.core.attacks.job import CHUNK, Job
 from fooled.core.attacks.judge import judge
-from fooled.core.attacks.methods import run_fgsm, step_sizes
+from fooled.core.attacks.methods import step_sizes
 from fooled.core.attacks.pgd import pgd_until_success
-from fooled.core.attacks.run import CHUNK
 from fooled.core.inputs import check_epsilons, chunks
 from fooled.core.network import Flags, Floats, Network
 
@@ -20,7 +21,7 @@ def accuracy_curve(
     images: ArrayLike,
     labels: ArrayLike,
     epsilons: ArrayLike,
-    method: str = "fgsm",
+    method: str | CustomAttack = "fgsm",
     **options: Any,
 ) -> Floats:
     """The fraction of the images still read right, at each epsilon. Options are `attack`'s."""
@@ -35,7 +36,7 @@ def still_right(
     images: ArrayLike,
     labels: ArrayLike,
     epsilons: ArrayLike,
-    method: str = "fgsm",
+    method: str | CustomAttack = "fgsm",
     **options: Any,
 ) -> Flags:
     """Whether each image (columns) is read right after `attack` at each epsilon (rows)."""
@@ -45,16 +46,16 @@ def still_right(
     budgets = check_epsilons(epsilons, job.norm)
     right = np.empty((len(budgets), len(job.pixels)), bool)
     plain = method in ("fgsm", "pgd") and not job.goal.targeted and not job.options.get("restarts")
-    for rows in chunks(len(job.pixels), CHUNK):
-        if plain:
-            right[:, rows] = _survive_steps(job, rows, budgets)
+    for rows in job.chunks():
+        if plain and network.has_gradient and not network.is_random:
+            right[:, rows] = _survive_steps(job, rows, np.array(budgets))
         else:
             for index, epsilon in enumerate(budgets):
                 right[index, rows] = job.run(rows, epsilon)[1] == job.labels[rows]
     return right
 
 
-def _survive_steps(job: Job, rows: slice, epsilons: list[float]) -> Flags:
+def _survive_steps(job: Job, rows: slice, epsilons: Floats) -> Flags:
     """The verdicts of `fgsm` or `pgd` for less work, since a curve needs no images.
 
     A digit that is fooled at any step counts as fooled, so it can leave there. The first gradient
@@ -63,31 +64,30 @@ def _survive_steps(job: Job, rows: slice, epsilons: list[float]) -> Flags:
     """
     network, pixels = _without_ignored_pixels(job.network, job.pixels[rows])
     goal = job.goal[rows]
-    scores, cache = network.forward(pixels)
-    standing = np.flatnonzero(~goal.reached(scores))
-    gradient = network.backward(goal.loss_gradient(scores), cache)[standing]
+    gradient, scores = loss_gradient(network, pixels, goal)
     direction = np.sign(gradient) if job.norm == "linf" else unit_length(gradient)
-    digits, goal = pixels[standing], goal[standing]
-
     schedule = {name: job.options[name] for name in job.options.keys() - {"restarts"}}
-    right = np.zeros((len(epsilons), len(pixels)), bool)
-    for index, epsilon in enumerate(epsilons):
-        ball = BALLS[job.norm](digits, epsilon)
-        one_step = job.method is run_fgsm or epsilon == 0
-        first, *rest = [ball.radius] if one_step else step_sizes(ball, **schedule)
-        points = ball.project(digits + first * direction)
-        points = pgd_until_success(network, ball, goal, points, rest)
-        right[index, standing] = ~judge(network, ball, goal, points)[1]
+    right = np.tile(~goal.reached(scores), (len(epsilons), 1))
+
+    # One run for each epsilon and digit. Runs share a batch, so few digits still fill it.
+    runs = np.argwhere(right & (epsilons[:, None] > 0))
+    for batch in chunks(len(runs), max(CHUNK // pixels.shape[1], 1)):
+        budgets, digits = runs[batch].T
+        ball = BALLS[job.norm](pixels[digits], epsilons[budgets, None])
+        first, *rest = [ball.radius] if job.method == "fgsm" else step_sizes(ball, **schedule)
+        points = ball.project(ball.centre + first * direction[digits])
+        points = pgd_until_success(network, ball, goal[digits], points, rest)
+        right[budgets, digits] = ~judge(network, ball, goal[digits], points)[1]
     return right
 
 
 def _without_ignored_pixels(network: Network, pixels: Floats) -> tuple[Network, Floats]:
     """A defence may give half of the pixels no weight. They have no gradient, and never move."""
-    if not network.is_relu_stack:
+    # A subclass may compute anything, so it cannot be rebuilt from its layers.
+    if type(network) is not Network or network.unprovable or not network.is_relu_stack:
         return network, pixels
     (weight, bias), *later = network.layers
     seen = weight.any(axis=0)
-    # A subclass may compute anything, so it cannot be rebuilt from its layers.
-    if type(network) is not Network or seen.all() or not seen.any():
+    if seen.all() or not seen.any():
         return network, pixels
     return Network([(weight[:, seen], bias), *later]), pixels.compress(seen, axis=1)

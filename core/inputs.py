@@ -1,6 +1,7 @@
 """Checks of what callers pass in. Everything behind them may trust its arguments."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from numbers import Integral, Real
 
@@ -19,7 +20,11 @@ def check_digits(network: Network, images: ArrayLike, labels: ArrayLike) -> tupl
     return pixels, check_classes(network, labels, len(pixels))
 
 
-def check_images(network: Network, images: ArrayLike) -> Floats:
+def check_images(
+    network: Network,
+    images: ArrayLike,
+    hint: str = "Divide 8-bit images by 255, and do not normalise them.",
+) -> Floats:
     """A batch of images, or a single one, as float32 rows. Copies only where it must."""
     width = check_network(network).shape[0]
     array = np.asarray(images)
@@ -36,7 +41,7 @@ def check_images(network: Network, images: ArrayLike) -> Floats:
         if darkest < -ROUNDING or brightest > 1 + ROUNDING:
             raise ValueError(
                 f"Pixels must lie in [0, 1], but these run from {darkest:g} to {brightest:g}. "
-                "Divide 8-bit images by 255, and do not normalise them."
+                + hint
             )
         if darkest < 0 or brightest > 1:
             array = array.clip(0, 1)
@@ -70,6 +75,22 @@ def check_network(network: object, name: str = "network") -> Network:
     if network.shape[-1] < 2:
         raise ValueError(f"The {name} has one output, but needs a score for each of its classes.")
     return network
+
+
+def warn_of_masking(network: Network) -> None:
+    """Such a network would look robust to a plain gradient attack. Say what is done instead."""
+    if not network.has_gradient:
+        warnings.warn(
+            "This network's gradient is zero or missing. Attacks that need one are replaced by "
+            "searches that use only its scores, such as the Square attack.",
+            stacklevel=2,
+        )
+    if network.is_random:
+        warnings.warn(
+            "This network's answers are random. Attacks use the mean of several passes, and each "
+            "verdict is that of one further pass.",
+            stacklevel=2,
+        )
 
 
 def check_epsilon(epsilon: object, norm: str = "linf") -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fooled.core.inputs import check_classes, check_digits
+from fooled.core.inputs import check_classes, check_digits, chunks, warn_of_masking
 from fooled.core.network import Flags, Floats, Integers, Network, softmax
 
 LOSSES = ("rivals", "textbook")
@@ -22,24 +22,28 @@ class Goal:
     loss: str = "rivals"
     # With these, the loss weighs each digit's class against one rival and ignores the rest.
     rivals: Integers | None = None
+    # By how much the scores must pass the decision boundary (Carlini and Wagner, 2017).
+    confidence: float = 0
 
     def __getitem__(self, rows: slice | Integers | Flags) -> "Goal":
         rivals = None if self.rivals is None else self.rivals[rows]
-        return Goal(self.classes[rows], self.targeted, self.loss, rivals)
+        return Goal(self.classes[rows], self.targeted, self.loss, rivals, self.confidence)
 
     def reached(self, scores: Floats) -> Flags:
+        if self.confidence:
+            return self.margin(scores) < -self.confidence
         answers = scores.argmax(axis=1)
         return answers == self.classes if self.targeted else answers != self.classes
 
     def margin(self, scores: Floats) -> Floats:
-        """How far the scores still are from the goal. Below zero, it is reached."""
+        """How far the scores still are from the goal. Below zero, the answer changes."""
         rows = np.arange(len(scores))
         if self.rivals is not None:
             return scores[rows, self.classes] - scores[rows, self.rivals]
         lead = scores[rows, self.classes] - self.others(scores).max(axis=1)
         return -lead if self.targeted else lead
 
-    def loss_gradient(self, scores: Floats) -> Floats:
+    def score_gradient(self, scores: Floats) -> Floats:
         """The gradient of the loss with respect to the scores. Attacks climb it."""
         rows = np.arange(len(scores))
         if self.rivals is not None:
@@ -61,6 +65,16 @@ class Goal:
         others = scores.copy(order="F")
         others[np.arange(len(scores)), self.classes] = -np.inf
         return others
+
+
+def loss_gradient(network: Network, images: Floats, goal: Goal) -> tuple[Floats, Floats]:
+    """The gradient of the loss with respect to the pixels, and the scores that come with it."""
+    if len(images) > network.batch_size:
+        batches = chunks(len(images), network.batch_size)
+        parts = [loss_gradient(network, images[rows], goal[rows]) for rows in batches]
+        return np.vstack([part[0] for part in parts]), np.vstack([part[1] for part in parts])
+    scores, cache = network.forward(images)
+    return network.backward(goal.score_gradient(scores), cache), scores
 
 
 def check_goal(
@@ -103,5 +117,5 @@ def gradient(
     """How fast the attacker's loss grows with each pixel, in the shape of the images."""
     pixels, labels = check_digits(network, images, labels)
     goal = check_goal(network, labels, target, loss)
-    scores, cache = network.forward(pixels)
-    return network.backward(goal.loss_gradient(scores), cache).reshape(np.shape(images))
+    warn_of_masking(network)
+    return loss_gradient(network, pixels, goal)[0].reshape(np.shape(images))

@@ -16,9 +16,14 @@ def judge(network: Network, ball: Ball, goal: Goal, points: Floats) -> tuple[Int
     scores = network.scores(points)
     if not np.isfinite(scores).all():
         raise ValueError("The network's scores overflow float32, so it has no answer to judge.")
-    within_budget = ball.size(points - ball.centre) <= ball.radius.ravel() + TOLERANCE
-    if not (within_budget.all() and points.min(initial=0) >= 0 and points.max(initial=1) <= 1):
-        raise RuntimeError("An attack left its budget or [0, 1]. This is a bug in Fooled.")
+    sizes = ball.size(points - ball.centre)
+    if not (within := sizes <= ball.radius.ravel() + TOLERANCE).all():
+        raise ValueError(
+            f"The attack left its budget of {ball.radius.max():.7g}: it changed an image by "
+            f"{sizes[~within][0]:.7g} in the {ball.norm} norm."
+        )
+    if points.min(initial=0) < 0 or points.max(initial=1) > 1:
+        raise ValueError("The attack left [0, 1], the range of a pixel.")
     return scores.argmax(axis=1), goal.reached(scores)
 
 

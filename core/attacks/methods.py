@@ -11,6 +11,8 @@ from fooled.core.attacks.pgd import keep_successes, pgd
 from fooled.core.attacks.streams import RandomStreams
 from fooled.core.network import Floats, Integers, Network
 
+STEPS = 10
+
 
 class Attempt(NamedTuple):
     """What a method hands in. Whether it worked is for the judge to say."""
@@ -61,7 +63,7 @@ def _pgd_from(
     return Attempt(points, np.stack(steps) if steps else None)
 
 
-def step_sizes(ball: Ball, steps: int = 10, step_size: float | None = None) -> list[Floats]:
+def step_sizes(ball: Ball, steps: int = STEPS, step_size: float | None = None) -> list[Floats]:
     # A step far across the ball ends where a longer one would, and cannot overflow.
     size = ball.radius / 4 if step_size is None else np.array(min(step_size, 1e12), np.float32)
     return [size] * steps

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from fooled.core.attacks.balls import Ball, unit_length
-from fooled.core.attacks.goal import Goal
+from fooled.core.attacks.goal import Goal, loss_gradient
 from fooled.core.network import Flags, Floats, Network
 
 
@@ -13,8 +13,7 @@ def pgd_step(
     network: Network, ball: Ball, goal: Goal, points: Floats, step_size: Floats
 ) -> tuple[Floats, Flags]:
     """The next points, and whether the present ones reach the goal."""
-    scores, cache = network.forward(points)
-    gradient = network.backward(goal.loss_gradient(scores), cache)
+    gradient, scores = loss_gradient(network, points, goal)
     direction = np.sign(gradient) if ball.norm == "linf" else unit_length(gradient)
     return ball.project(points + step_size * direction), goal.reached(scores)
 
@@ -52,14 +51,19 @@ def pgd_until_success(
     network: Network, ball: Ball, goal: Goal, points: Floats, step_sizes: Iterable[Floats]
 ) -> Floats:
     """The same verdicts as `pgd` for less work: each digit stops at its first success."""
-    found, rows = points.copy(), np.arange(len(points))
+    found, rows, done = np.empty_like(points), np.arange(len(points)), np.zeros(len(points), bool)
     for step_size in step_sizes:
-        moved, reached = pgd_step(network, ball, goal, points, step_size)
-        if reached.any():
-            found[rows[reached]], left = points[reached], np.flatnonzero(~reached)
-            rows, ball, goal, moved = rows[left], ball[left], goal[left], moved[left]
-        points = moved
-        if not rows.size:
+        if done.all():
             break
-    found[rows] = points
+        size = step_size[rows] if step_size.ndim else step_size  # A column has one for each digit.
+        moved, reached = pgd_step(network, ball, goal, points, size)
+        if (first := reached & ~done).any():
+            found[rows[first]], done[first] = points[first], True
+            # Taking digits out copies all the others, so wait until it is worth it.
+            if done.mean() > 1 / 16:
+                left = np.flatnonzero(~done)
+                rows, ball, goal = rows[left], ball[left], goal[left]
+                moved, done = moved[left], done[left]
+        points = moved
+    found[rows[~done]] = points[~done]
     return found

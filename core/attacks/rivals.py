@@ -5,14 +5,21 @@ rarely changes its mind (Gowal and others, "An alternative surrogate loss for PG
 adversarial testing", 2019).
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from fooled.core.attacks.goal import Goal
-from fooled.core.network import Floats, Integers
+from fooled.core.network import Floats, Integers, Network
 
 MOST_RIVALS = 9
 # With several runs each, fewer digits fit in the processor's cache at a time.
 DIGITS_AT_ONCE = 32
+
+
+def digits_at_once(network: Network) -> int:
+    """So few that all their runs fit in one of the network's batches."""
+    return max(min(network.batch_size // MOST_RIVALS, DIGITS_AT_ONCE), 1)
 
 
 def run_per_rival(goal: Goal, scores: Floats, targeted_runs: int = 1) -> tuple[Integers, Goal]:
@@ -22,7 +29,7 @@ def run_per_rival(goal: Goal, scores: Floats, targeted_runs: int = 1) -> tuple[I
     if goal.targeted:
         return digits, goal[digits]
     rivals = np.argsort(-goal.others(scores), axis=1, kind="stable")[:, :runs]
-    return digits, Goal(goal.classes[digits], rivals=rivals.ravel())
+    return digits, replace(goal[digits], rivals=rivals.ravel())
 
 
 def best_runs(costs: Floats, digits: int, keep: int) -> Integers:

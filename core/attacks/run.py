@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fooled.core.attacks.averaging import averaged
 from fooled.core.attacks.balls import BALLS
+from fooled.core.attacks.custom import CustomAttack
 from fooled.core.attacks.job import Job
 from fooled.core.attacks.judge import in_form_of, judge
 from fooled.core.attacks.square import QUERIES, search
-from fooled.core.inputs import check_count, check_epsilon, chunks
+from fooled.core.inputs import check_count, check_epsilon
 from fooled.core.network import Flags, Floats, Integers, Network
-
-# Digits at a time: enough to hide Python's overhead, few enough to stay in the cache.
-CHUNK = 256
 
 
 @dataclass(frozen=True)
@@ -45,12 +44,13 @@ def attack(
     images: ArrayLike,
     labels: ArrayLike,
     epsilon: float,
-    method: str = "pgd",
+    method: str | CustomAttack = "pgd",
     **options: Any,
 ) -> AttackResult:
     """Change each image by at most epsilon, so that the network misreads it.
 
-    Methods: noise, fgsm, pgd, strongest, square, sparse and transfer.
+    Methods: noise, fgsm, pgd, strongest, square, sparse and transfer, or a function of your own:
+    `method(network, images, labels, epsilon)` returns the attacked images.
 
     Options of every method:
         norm: "linf" (the default) limits each pixel's change, "l2" the change's length.
@@ -67,7 +67,7 @@ def attack(
     job = Job(network, images, labels, method, **options)
     epsilon = check_epsilon(epsilon, job.norm)
     points, parts = np.empty_like(job.pixels), []
-    for rows in chunks(max(len(points), 1), CHUNK):
+    for rows in job.chunks():
         (points[rows], path, queries), answers, fooled = job.run(rows, epsilon)
         parts.append((answers, fooled, path, queries))
     all_answers, all_fooled, paths, spent = zip(*parts, strict=True)
@@ -96,7 +96,8 @@ def square_steps(
     job = Job(network, images, labels, "square", **options)
     ball = BALLS[job.norm](job.pixels, check_epsilon(epsilon, job.norm))
     queries, every = job.options.get("queries", QUERIES), check_count(every, "every", least=1)
-    states = search(network, ball, job.goal, job.seed, queries, every)
+    attacked, goal = averaged(network, job.pixels, job.goal)
+    states = search(attacked, ball, goal, job.seed, queries, every)
     return (
         SquareProgress(
             in_form_of(images, points), *judge(network, ball, job.goal, points), spent, margins

@@ -10,13 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fooled.core.attacks.averaging import averaged
 from fooled.core.attacks.balls import BALLS, Ball
+from fooled.core.attacks.black_box import shrinking_square
 from fooled.core.attacks.goal import Goal, check_goal
 from fooled.core.attacks.judge import in_form_of, judge
 from fooled.core.attacks.pgd import pgd
-from fooled.core.attacks.rivals import DIGITS_AT_ONCE, best_runs, run_per_rival
+from fooled.core.attacks.rivals import best_runs, digits_at_once, run_per_rival
 from fooled.core.attacks.smoothing import smoothing
-from fooled.core.inputs import check_digits, check_norm, chunks
+from fooled.core.inputs import check_digits, check_norm, chunks, warn_of_masking
 from fooled.core.network import Flags, Floats, Integers, Network
 
 # Each stage has its rounds, and how many of each digit's runs go on to the next stage. A round has
@@ -58,11 +60,12 @@ def smallest_budget(
     pixels, labels = check_digits(network, images, labels)
     goal, kind = check_goal(network, labels, target), BALLS[check_norm(norm)]
     budgets, answers = np.empty(len(pixels)), np.empty(len(pixels), np.intp)
-    points = np.empty_like(pixels)
-    for rows in chunks(len(pixels), DIGITS_AT_ONCE):
+    points, search = np.empty_like(pixels), _search if network.has_gradient else shrinking_square
+    warn_of_masking(network)
+    for rows in chunks(len(pixels), digits_at_once(network)):
         digits = pixels[rows]
-        found = _search(network, kind, digits, goal[rows])
-        points[rows] = _bisect(network, digits, goal[rows], found)
+        attacked, aim = averaged(network, digits, goal[rows])
+        points[rows] = _bisect(attacked, digits, aim, search(attacked, kind, digits, aim))
         sizes = kind.size(points[rows] - digits.astype(np.float64))
         # The ball only has to hold the point, so round its float32 radius up.
         ball = kind(digits, sizes[:, None] * (1 + 1e-6))
@@ -110,4 +113,4 @@ def _bisect(network: Network, digits: Floats, goal: Goal, points: Floats) -> Flo
 def _clearly_reached(network: Network, goal: Goal, points: Floats) -> Flags:
     """Right at the boundary, another batch or machine could round to the other answer."""
     scores = network.scores(points)
-    return goal.margin(scores) < -1e-5 * np.abs(scores).max(axis=1)
+    return goal.margin(scores) < -goal.confidence - 1e-5 * np.abs(scores).max(axis=1)

@@ -47,6 +47,8 @@ class Smoothed(Network):
             distance * moves + 1e-20 if isinstance(layer, ReLU | LeakyReLU) else None
             for layer, moves in zip(self.sequence, sensitivities, strict=True)
         ]
+        # Each row of a column belongs to one image, so their batch cannot be split.
+        self.batch_size = max(network.batch_size, distance.size)
         # Scores are measured against their own sensitivity, so that scaling them changes nothing.
         self.temperature = distance * sensitivities[-1].mean() / 5 + 1e-20
 

@@ -8,9 +8,9 @@ and more after a failure (compare Modas, Moosavi-Dezfooli and Frossard, "SparseF
 import numpy as np
 
 from fooled.core.attacks.balls import LinfBall
-from fooled.core.attacks.goal import Goal
+from fooled.core.attacks.goal import Goal, loss_gradient
 from fooled.core.attacks.methods import Attempt
-from fooled.core.attacks.rivals import DIGITS_AT_ONCE, best_runs, run_per_rival
+from fooled.core.attacks.rivals import best_runs, digits_at_once, run_per_rival
 from fooled.core.attacks.smoothing import smoothing
 from fooled.core.inputs import chunks
 from fooled.core.network import Floats, Network
@@ -24,7 +24,7 @@ def sparse(network: Network, ball: LinfBall, goal: Goal, seed: int) -> Attempt:
     """The image with the fewest changed pixels that was found, or the digit if none was."""
     points = ball.centre.copy()
     rows = np.flatnonzero(~goal.reached(network.scores(points)))
-    for part in (rows[chunk] for chunk in chunks(len(rows), DIGITS_AT_ONCE)):
+    for part in (rows[chunk] for chunk in chunks(len(rows), digits_at_once(network))):
         points[part] = _search(network, ball[part], goal[part])
     return Attempt(points)
 
@@ -40,7 +40,7 @@ def _search(network: Network, ball: LinfBall, goal: Goal) -> Floats:
 
     for change, weight, distance in ROUNDS.tolist():
         surrogate = smoothed(distance * ball.radius * np.sqrt(allowed)[:, None])
-        scores, cache = surrogate.forward(points)
+        gradient, scores = loss_gradient(surrogate, points, goal)
         reached = goal.reached(scores)
         changed = np.count_nonzero(points != ball.centre, axis=1)
         better = reached & (changed < fewest)
@@ -49,7 +49,7 @@ def _search(network: Network, ball: LinfBall, goal: Goal) -> Floats:
         allowed *= np.exp(np.where(reached, -change, change))
         allowed = np.minimum(allowed, fewest - 1).clip(1, width).astype(np.float32)
         # One gradient alone would flip between two choices of pixels for ever.
-        average += weight * (surrogate.backward(goal.loss_gradient(scores), cache) - average)
+        average += weight * (gradient - average)
         points = _move_best_pixels(ball, average, allowed)
 
     return best[best_runs(fewest, count, 1)]

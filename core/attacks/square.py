@@ -35,7 +35,7 @@ def search(
     channels, height, width = shape = (1, 1, *network.image_shape)[-3:]
     scores = network.scores(ball.centre)
     best, margins, spent = ball.centre.copy(), goal.margin(scores), np.ones(len(scores), np.intp)
-    rows = np.flatnonzero(~goal.reached(scores) & (ball.radius > 0))
+    rows = np.flatnonzero(~goal.reached(scores) & (ball.radius.ravel() > 0))
     ball, goal, streams = ball[rows], goal[rows], RandomStreams.of(ball.centre[rows], seed)
 
     for query in range(1, queries):
@@ -76,11 +76,17 @@ def _push_square(ball: Ball, points: Floats, shape: Shape, area: float, draws: F
     window = np.arange(len(points))[:, None, None], (top * width + left)[:, None, None] + offsets
 
     # Spread evenly, the budget gives each pixel this much. Twice that crosses the ball.
-    even = ball.radius / ball.size(np.ones_like(points[:1]))
+    even = ball.radius[..., None] / ball.size(np.ones_like(points[:1]))
     # In L2, now and then spend much more on the square, up to the whole budget: some networks
     # watch only a few pixels. In a box a push ends at the wall, however hard it is.
     boost = max(math.sqrt(height * width / (down * across)) / 2, 1)
     force = 2 * draws[:, 2:, None] - 1
     push = np.where(force < 0, 2, -2) * even * boost ** np.abs(force) ** 3
-    points[window] = (points[window] + push).clip(0, 1)
-    return ball.project(points)
+    pushed = points.copy()
+    pushed[window] = (points[window] + push).clip(0, 1)
+    pushed = ball.project(pushed)
+    # A square that is against the wall already would waste a query, so it goes the other way.
+    if (stuck := (pushed[window] == points[window]).all(axis=(1, 2), keepdims=True)).any():
+        pushed[window] = np.where(stuck, (points[window] - push).clip(0, 1), pushed[window])
+        pushed = ball.project(pushed)
+    return pushed

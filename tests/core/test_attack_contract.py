@@ -8,7 +8,7 @@ from support.networks import random_network
 
 from fooled.artifacts import load_digits, load_network
 from fooled.core import METHODS, Network, attack, smallest_budget, still_right
-from fooled.core.attacks import run
+from fooled.core.attacks import job
 from fooled.core.attacks.methods import Attempt
 
 NETWORK = load_network("standard")
@@ -65,7 +65,7 @@ def test_company_and_order_change_nothing(method, norm, monkeypatch):
     epsilon = 0.04 if norm == "linf" else 0.7
     in_company = run_case(method, norm, epsilon)
     order = np.random.default_rng(0).permutation(len(IMAGES))
-    monkeypatch.setattr(run, "CHUNK", 1)
+    monkeypatch.setattr(job, "CHUNK", 1)
     alone = run_case(method, norm, epsilon, IMAGES[order], LABELS[order])
     assert (alone.fooled == in_company.fooled[order]).all()
     same = np.abs(alone.images - in_company.images[order]).max(axis=1) < 1e-4
@@ -113,7 +113,7 @@ def test_the_judge_catches_a_method_that_cheats(cheat, monkeypatch):
         return Attempt(np.minimum(ball.centre + np.float32(cheat), 1))
 
     monkeypatch.setitem(METHODS, "noise", (cheating, ()))
-    with pytest.raises(RuntimeError, match="left its budget"):
+    with pytest.raises(ValueError, match="The attack left"):
         attack(NETWORK, IMAGES, LABELS, 0.1, "noise")
 
 
