@@ -13,7 +13,7 @@ from foolbox import attacks as foolbox
 
 from benchmarks import peers
 from fooled.artifacts import load_digits, load_network
-from fooled.core import attack, smallest_budget
+from fooled.core import attack, patch_attack, smallest_budget, spatial_attack
 from fooled.core.network import Floats
 
 Table = Iterator[tuple[object, ...]]
@@ -140,7 +140,22 @@ def smallest() -> Table:
         yield name, norm, *(sizes(name, images, order) for images in results)
 
 
-TABLES = {table.__name__: table for table in (noise, fgsm, pgd, transfer, sparse, smallest)} | {
+def spatial() -> Table:
+    yield "network", "shifts of up to 2 pixels", "turns of up to 15 degrees", "both"
+    for name, network in NETWORKS.items():
+        limits = (0, 2), (15, 0), (15, 2)
+        results = (spatial_attack(network, IMAGES, LABELS, degrees=d, shift=s) for d, s in limits)
+        yield name, *counts(name, *(result.images for result in results))
+
+
+def patch() -> Table:
+    yield "network", *(f"{size} x {size}" for size in range(2, 6))
+    for name, network in NETWORKS.items():
+        results = (patch_attack(network, IMAGES, LABELS, size) for size in range(2, 6))
+        yield name, *counts(name, *(result.images for result in results))
+
+
+TABLES = {t.__name__: t for t in (noise, fgsm, pgd, transfer, sparse, smallest, spatial, patch)} | {
     "square": partial(beside_autoattack, "square", only="square"),
     "strongest": partial(beside_autoattack, "strongest", only=None),
 }

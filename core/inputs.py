@@ -8,10 +8,11 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fooled.core.network import Floats, Integers, Network
+from fooled.core.network import Floats, Integers, Network, Shape
 
 # How far rounding may carry a pixel out of [0, 1], as when a normalisation is undone.
 ROUNDING = 1e-5
+SCALING = "Divide 8-bit images by 255, and do not normalise them."
 
 
 def check_digits(network: Network, images: ArrayLike, labels: ArrayLike) -> tuple[Floats, Integers]:
@@ -20,13 +21,12 @@ def check_digits(network: Network, images: ArrayLike, labels: ArrayLike) -> tupl
     return pixels, check_classes(network, labels, len(pixels))
 
 
-def check_images(
-    network: Network,
-    images: ArrayLike,
-    hint: str = "Divide 8-bit images by 255, and do not normalise them.",
-) -> Floats:
+def check_images(network: Network, images: ArrayLike, hint: str = SCALING) -> Floats:
     """A batch of images, or a single one, as float32 rows. Copies only where it must."""
-    width = check_network(network).shape[0]
+    return check_pixels(images, check_network(network).shape[0], hint)
+
+
+def check_pixels(images: ArrayLike, width: int, hint: str = SCALING) -> Floats:
     array = np.asarray(images)
     if array.dtype.kind not in "biuf":
         raise ValueError(f"Images must be an array of numbers, not of {array.dtype}.")
@@ -46,6 +46,12 @@ def check_images(
         if darkest < 0 or brightest > 1:
             array = array.clip(0, 1)
     return np.ascontiguousarray(array, np.float32).reshape(-1, width)
+
+
+def with_channels(image_shape: Shape) -> Shape:
+    """Any image's shape as (channels, height, width)."""
+    *channels, height, width = (1, *image_shape)
+    return math.prod(channels), height, width
 
 
 def check_classes(
@@ -85,6 +91,10 @@ def warn_of_masking(network: Network) -> None:
             "searches that use only its scores, such as the Square attack.",
             stacklevel=2,
         )
+    warn_of_chance(network)
+
+
+def warn_of_chance(network: Network) -> None:
     if network.is_random:
         warnings.warn(
             "This network's answers are random. Attacks use the mean of several passes, and each "
@@ -126,6 +136,16 @@ def check_amount(value: object, name: str) -> float:
 def check_count(value: object, name: str, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
+
+
+def check_whole(value: object, name: str, least: int, most: int) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise ValueError(f"{name} must be a whole number from {least} to {most}, not {value!r}.")
     return int(value)
 
 

@@ -85,8 +85,11 @@ class Job:
     def run(self, rows: slice, epsilon: float) -> tuple[Attempt, Integers, Flags]:
         ball, goal = BALLS[self.norm](self.pixels[rows], epsilon), self.goal[rows]
         if callable(self.method):
-            given = map(np.reshape, (self.pixels, self.labels), self.shapes)
-            attempt = Attempt(run_custom(self.method, self.network, *given, epsilon))
+            images, labels = (
+                self.pixels.reshape(self.shapes[0]),
+                self.labels.reshape(self.shapes[1]),
+            )
+            attempt = Attempt(run_custom(self.method, self.network, images, labels, epsilon))
         else:
             function = METHODS[self.method][0]
             if not self.network.has_gradient:

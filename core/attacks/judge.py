@@ -12,10 +12,8 @@ TOLERANCE = 1e-6
 
 
 def judge(network: Network, ball: Ball, goal: Goal, points: Floats) -> tuple[Integers, Flags]:
-    """The network's answers to the points, and which of them reach the goal."""
-    scores = network.scores(points)
-    if not np.isfinite(scores).all():
-        raise ValueError("The network's scores overflow float32, so it has no answer to judge.")
+    """Ask the network about the points, and check that they keep to the budget."""
+    answers, reached = ask(network, goal, points)
     sizes = ball.size(points - ball.centre)
     if not (within := sizes <= ball.radius.ravel() + TOLERANCE).all():
         raise ValueError(
@@ -24,6 +22,14 @@ def judge(network: Network, ball: Ball, goal: Goal, points: Floats) -> tuple[Int
         )
     if points.min(initial=0) < 0 or points.max(initial=1) > 1:
         raise ValueError("The attack left [0, 1], the range of a pixel.")
+    return answers, reached
+
+
+def ask(network: Network, goal: Goal, points: Floats) -> tuple[Integers, Flags]:
+    """The network's answers to the points, and which of them reach the goal."""
+    scores = network.scores(points)
+    if not np.isfinite(scores).all():
+        raise ValueError("The network's scores overflow float32, so it has no answer to judge.")
     return scores.argmax(axis=1), goal.reached(scores)
 
 

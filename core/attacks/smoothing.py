@@ -26,7 +26,8 @@ def smoothing(network: Network, norm: str) -> Callable[[Floats], Network]:
 
 def _sensitivities(network: Network, norm: str) -> list[Floats]:
     """Roughly how far a change of size 1 can move each value, after each layer."""
-    moves, found = np.ones((1, network.shape[0])), []
+    moves: Floats = np.ones((1, network.shape[0]))
+    found: list[Floats] = []
     for layer in network.sequence:
         if isinstance(layer, Affine) and norm == "linf" and not found:
             # Most pixels are black or white, and can move only one way: in a box, count half.

@@ -13,6 +13,7 @@ from fooled.core.attacks.balls import Ball
 from fooled.core.attacks.goal import Goal
 from fooled.core.attacks.methods import Attempt
 from fooled.core.attacks.streams import RandomStreams
+from fooled.core.inputs import with_channels
 from fooled.core.network import Floats, Integers, Network, Shape
 
 QUERIES = 5000
@@ -32,7 +33,7 @@ def search(
     network: Network, ball: Ball, goal: Goal, seed: int, queries: int, every: int
 ) -> Iterator[tuple[Floats, Floats, Integers]]:
     """Each digit's best point, its margin and its queries: every so often, and at the end."""
-    channels, height, width = shape = (1, 1, *network.image_shape)[-3:]
+    channels, height, width = shape = with_channels(network.image_shape)
     scores = network.scores(ball.centre)
     best, margins, spent = ball.centre.copy(), goal.margin(scores), np.ones(len(scores), np.intp)
     rows = np.flatnonzero(~goal.reached(scores) & (ball.radius.ravel() > 0))
