@@ -19,15 +19,11 @@ def one_step(network, images, labels, epsilon):
 
 def ten_steps(network, images, labels, epsilon):
     lowest, highest = (images - epsilon).clip(0, 1), (images + epsilon).clip(0, 1)
-    points = best = images
-    fooled = network.answers(images) != labels
+    points = images
     for _ in range(10):
         step = epsilon / 4 * np.sign(loss_gradient(network, points, labels))
         points = (points + step).clip(lowest, highest)
-        wrong = network.answers(points) != labels
-        best = np.where((wrong | ~fooled)[:, None], points, best)
-        fooled |= wrong
-    return best
+    return points
 
 
 def hardened_batch(network, images, labels, progress):

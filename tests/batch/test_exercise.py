@@ -54,14 +54,34 @@ def test_it_runs_through_and_the_defence_works(tmp_path):
     [
         ("np.where(truth == 1, -np.inf, scores)", "scores", "nine rivals"),
         ("backward(slope", "backward(-slope", "downhill"),
-        ("labels))).clip(0, 1)", "labels)))", "outside"),
-        ("clip(lowest, highest)", "clip(0, 1)", "exceed the budget"),
-        ("loss_gradient(network, points", "loss_gradient(network, images", "match ours"),
-        ("return best", "return points", "earlier step"),
+        ("labels))).clip(0, 1)", "labels)))", "Clip them"),
+        ("clip(lowest, highest)", "clip(0, 1)", "left its budget"),
+        ("loss_gradient(network, points", "loss_gradient(network, images", "fresh gradient"),
+        ("images + epsilon * np", "images + epsilon / 2 * np", "match ours"),
     ],
 )
 def test_its_checks_name_the_mistake(right, wrong, complaint):
-    assert right in SOLUTIONS
-    cells = filled_in(SOLUTIONS.replace(right, wrong)).cells
-    with pytest.raises(AssertionError, match=complaint):
-        exec("\n".join(cell.source for cell in cells if cell.cell_type == "code"), {})
+    with pytest.raises((AssertionError, ValueError), match=complaint):
+        check_attacks_with(right, wrong)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("points = images", "points = np.random.default_rng(0).uniform(lowest, highest)"),
+        ("epsilon / 4", "epsilon / 10"),
+        ("epsilon / 4", "epsilon"),
+    ],
+)
+def test_any_valid_pgd_passes(ours, theirs):
+    names = check_attacks_with(ours, theirs)
+    assert names["yours"][-1] < names["one"][-1]
+
+
+def check_attacks_with(old, new):
+    """Run the notebook as far as the check of PGD, with one change to the solutions."""
+    assert old in SOLUTIONS
+    notebook, names = filled_in(SOLUTIONS.replace(old, new)), {}
+    cells = notebook.cells[: notebook.cells.index(tagged(notebook, "check")[2]) + 1]
+    exec("\n".join(cell.source for cell in cells if cell.cell_type == "code"), names)
+    return names
