@@ -3,7 +3,9 @@
 import copy
 import re
 import runpy
-from collections.abc import Callable, Mapping
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
@@ -34,9 +36,10 @@ def read_outline(path: Path) -> Outline:
     """Runs the file, which its owner has named in their course."""
     require(re.fullmatch(r"[\w-]+", path.stem), f"Name {path.name} with letters, digits, - and _.")
     module = f"fooled_chapter_{path.stem}"
-    names = runpy.run_path(str(path), run_name=module)
+    with _naming_the_line(path):
+        names = runpy.run_path(str(path), run_name=module)
     # Known by their looks, because this folder does not import the dashboard.
-    views = [
+    views: list[Any] = [
         value
         for value in names.values()
         if isinstance(value, type) and value.__module__ == module and hasattr(value, "__panel__")
@@ -44,14 +47,30 @@ def read_outline(path: Path) -> Outline:
     ]
     require(len(views) == 1, f"{path.name} must define one Chapter subclass that has a title.")
     (view,) = views
-    challenges = _challenges(path.stem, names, own_settings=_checker(view))
+    # A slip in one rule must not stop the page, or the grading of a class.
+    guarded, check = _naming_the_line(path, unless=ValueError), _checker(view)
+    found = _challenges(path.stem, names)
+    challenges = tuple(replace(c, rule=guarded(c.rule), own_settings=check) for c in found)
     return Outline(path.stem, view.title, getattr(view, "question", ""), "", challenges, view)
 
 
-def _challenges(chapter: str, names: Mapping[str, Any], **changes: Any) -> tuple[Challenge, ...]:
+@contextmanager
+def _naming_the_line(path: Path, unless: Any = ()) -> Iterator[None]:
+    try:
+        yield
+    except unless:
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        raise ValueError(f"{path.name}, line {line}: {type(error).__name__}: {error}") from error
+
+
+def _challenges(chapter: str, names: Mapping[str, Any]) -> tuple[Challenge, ...]:
     found = [value for value in names.values() if isinstance(value, Challenge)]
     require(len({c.key for c in found}) == len(found), f"Two challenges of {chapter} share a name.")
-    return tuple(replace(c, key=f"{chapter}/{c.key}", **changes) for c in found)
+    return tuple(replace(c, key=f"{chapter}/{c.key}") for c in found)
 
 
 def _checker(view: Any) -> Callable[[Settings], Settings]:

@@ -3,9 +3,11 @@
 import argparse
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from fooled.cli.gradebook import add_course
 from fooled.cli.output import say
 from fooled.core.challenges.evidence import ATTACK_NAMES
 from fooled.course import Challenge, Course, load_course, require
@@ -16,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--name", default=STUDENT, help="the student whose personal challenge is answered"
     )
+    add_course(parser)
     parser.add_argument("--url", default="", help="the lab's address, to make whole links")
     parser.add_argument(
         "--pictures",
@@ -28,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     require(arguments.name.strip(), "The personal challenge needs a name that is not blank.")
-    course = load_course()
+    course = load_course(arguments.course)
     answers = find_answers(course, arguments.name)
     for chapter in (chapter for chapter in course.chapters.values() if chapter.challenges):
         say(f"{chapter.title}\n{'=' * len(chapter.title)}\n")
@@ -70,5 +73,5 @@ def _by_hand(
 
 def _say_part(label: str, text: str) -> None:
     if text:
-        indents = {"initial_indent": f"  {label + ':':<6}", "subsequent_indent": " " * 8}
+        indents: Any = {"initial_indent": f"  {label + ':':<6}", "subsequent_indent": " " * 8}
         say(textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False, **indents))

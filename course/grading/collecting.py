@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from fooled.core.challenges import require
 
 MOST_FILES = 20_000
-MOST_UNPACKED = 1_000_000_000
+MOST_UNPACKED = 2_000_000_000
 # A zip inside a zip is most likely one student's, and must not use up the whole class's limit.
 MOST_INNER_FILES = 2_000
 MOST_INNER_UNPACKED = 100_000_000
@@ -39,6 +39,16 @@ class Submission(NamedTuple):
     work: Any = None
     problem: str = ""
     reason: str = ""
+    # Its path within the zip or folder that was given, and that one's own path.
+    within: str = ""
+    root: PurePath = PurePath()
+
+    @property
+    def names(self) -> list[str]:
+        """Those that may hold a student's id. A file that was given by itself has its folder's."""
+        if self.within:
+            return [*re.split(r"[/\\]", self.within), self.root.name]
+        return [self.root.name, self.root.parent.name]
 
 
 class OverLimitError(Exception):
@@ -74,12 +84,17 @@ class Collector:
         roots = [Path(path) for path in paths]
         for root in roots:
             require(root.exists(), f"There is no file or folder {root}.")
-        found = list(islice(chain.from_iterable(map(self._on_disk, roots)), MOST_FILES + 1))
+        found = list(islice(chain.from_iterable(map(self._under, roots)), MOST_FILES + 1))
         require(len(found) <= MOST_FILES, f"These are more than {MOST_FILES:,} files. Split them.")
         require(found, f"There are no files in {', '.join(map(str, roots))}.")
         # The name of the one zip or folder would only lengthen every row.
         shared = f"{roots[0].as_posix()}/" if len(roots) == 1 else ""
         return [one._replace(file=one.file.removeprefix(shared)) for one in found]
+
+    def _under(self, root: Path) -> Iterator[Submission]:
+        for one in self._on_disk(root):
+            below = one.file.removeprefix(root.as_posix()) if root.parts else one.file
+            yield one._replace(within=below.lstrip("/"), root=root.absolute())
 
     def _on_disk(self, path: Path, parents: tuple[Path, ...] = ()) -> Iterator[Submission]:
         name = path.as_posix()

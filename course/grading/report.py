@@ -1,11 +1,12 @@
-"""Grades as rows: a few columns for the terminal, and all of them for a spreadsheet."""
+"""Grades as tables: a few columns for the terminal, and all of them for a spreadsheet."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from fooled.course.chapters.hand_in import plain_name
-from fooled.course.grading.marking import Grade
+from fooled.course.grading.feedback import feedback
+from fooled.course.grading.grades import Grade, Homework, Mark
+from fooled.course.grading.marks import CHANGED, DISAGREED
 from fooled.course.handin import Status
-from fooled.course.outline import Outline
 
 Table = tuple[list[str], list[list[object]]]
 
@@ -13,38 +14,102 @@ Table = tuple[list[str], list[list[object]]]
 MARKS = {Status.MET: 1, Status.NOT_MET: 0, Status.OTHER_NETWORKS: "other networks"}
 
 
-def short_report(grades: Sequence[Grade], chapters: Sequence[Outline]) -> Table:
-    total = len(_keys(chapters))
+def short_report(grades: Sequence[Grade], homework: Homework) -> Table:
     rows: list[list[object]] = []
-    for grade in _in_order(grades):
-        met = None if grade.judgements is None else f"{grade.count(Status.MET)} of {total}"
+    for grade in grades:
+        met = f"{grade.count(Status.MET)} of {len(homework.keys)}"
+        points = f"{grade.points(homework.course):g}" if grade.counts else None
         # One wide column reads better in a terminal than two narrow ones.
-        details = f"{grade.file}: {' '.join(grade.notes)}" if grade.notes else grade.file
-        rows.append([grade.name, met, grade.status, details])
-    return ["Name", "Met", "Status", "File and notes"], rows
+        details = ": ".join(filter(None, [grade.file, " ".join(grade.notes)]))
+        judged = grade.judgements is not None
+        rows.append([grade.called, met if judged else None, points, grade.status, details])
+    return ["Name", "Met", "Points", "Status", "File and notes"], rows
 
 
-def full_report(grades: Sequence[Grade], chapters: Sequence[Outline]) -> Table:
-    keys, asking = _keys(chapters), [chapter for chapter in chapters if chapter.question]
-    marks = ["Met", "Not judged", "Out of", "Explained", *keys]
-    marks += [f"Explanation: {chapter.title}" for chapter in asking]
-    rows: list[list[object]] = []
-    for grade in _in_order(grades):
-        cells: list[object] = [None] * len(marks)
-        if (judged := grade.judgements) is not None:
-            texts = [grade.explanations.get(chapter.key, "").strip() for chapter in asking]
-            cells = [grade.count(Status.MET), grade.count(Status.OTHER_NETWORKS), len(keys)]
-            cells += [sum(map(bool, texts))]
-            cells += [MARKS[judged[key].status] if key in judged else 0 for key in keys]
-            cells += texts
-        rows.append([grade.name, grade.file, grade.status, " ".join(grade.notes), *cells])
-    return ["Name", "File", "Status", "Notes", *marks], rows
+def full_report(grades: Sequence[Grade], homework: Homework) -> Table:
+    """The CSV's columns. New ones go last, since spreadsheets refer to these by place."""
+    about = ["Name", "File", "Status", "Notes", "Met", "Not judged", "Out of", "Explained"]
+    texts = [f"Explanation: {chapter.title}" for chapter in homework.questions]
+    header = [
+        *about,
+        *homework.keys,
+        *texts,
+        "Points",
+        "Points possible",
+        "ID",
+        "Late",
+        "Typed name",
+    ]
+    return _table(header, grades, homework)
 
 
-def _keys(chapters: Sequence[Outline]) -> list[str]:
-    return [challenge.key for chapter in chapters for challenge in chapter.challenges]
+def totals(grades: Sequence[Grade], homework: Homework) -> Table:
+    header = ["Name", "ID", "Total", "Total possible", "Met", "Status", "Late", "File", "Notes"]
+    return _table([*header, "Feedback"], grades, homework)
 
 
-def _in_order(grades: Sequence[Grade]) -> list[Grade]:
-    """By name, and then the files that have none."""
-    return sorted(grades, key=lambda grade: (not grade.name, plain_name(grade.name), grade.file))
+def difficulties(grades: Sequence[Grade], homework: Homework) -> Table:
+    """The challenges, hardest first."""
+    counted = [grade for grade in grades if grade.counts]
+    met = Counter(key for grade in counted for key in grade.keys(Status.MET))
+    rows: list[list[object]] = [
+        [homework.course.challenges[key].title, key, met[key], len(counted)]
+        for key in sorted(homework.keys, key=met.__getitem__)
+    ]
+    return ["Challenge", "Challenge's key", "Met by", "Of"], rows
+
+
+def remarks(grades: Sequence[Grade], homework: Homework) -> Iterator[str]:
+    """A line for each kind of thing that the marker should look at."""
+    counted, worth = [one for one in grades if one.counts], homework.course.worth
+    if hard := [row for row in difficulties(grades, homework)[1][:3] if row[2] != row[3]]:
+        yield "Hardest: " + ", ".join(f"{title} (met by {n} of {of})" for title, _, n, of in hard)
+    keys = [chapter.key for chapter in homework.questions]
+    marks = [(one, key, one.marks.get(key, Mark())) for one in counted for key in keys]
+    if unmarked := sum(
+        bool(mark.points is None and worth(key) and one.explanations.get(key, "").strip())
+        for one, key, mark in marks
+    ):
+        yield f"Explanations with no points yet: {unmarked:,}. Type them in, and give --marks."
+    lists = {
+        "Answer changed since it was marked": [g for g, _, m in marks if CHANGED in m.note],
+        "Marked differently in two workbooks": [g for g, _, m in marks if DISAGREED in m.note],
+        "Given more points than the question has": [
+            one for one, key, mark in marks if (mark.points or 0) > worth(key)
+        ],
+        "Made in another course or on other networks, so left out of any gradebook": [
+            one for one in counted if one.held_back
+        ],
+    }
+    for title, found in lists.items():
+        if found:
+            yield f"{title}: {'; '.join(dict.fromkeys(one.called for one in found))}"
+
+
+def _table(header: list[str], grades: Sequence[Grade], homework: Homework) -> Table:
+    cells = (_cells(grade, homework, "Feedback" in header) for grade in grades)
+    return header, [[row.get(title) for title in header] for row in cells]
+
+
+def _cells(grade: Grade, homework: Homework, with_feedback: bool) -> dict[str, object]:
+    cells: dict[str, object] = {"Name": grade.called, "Typed name": grade.name, "File": grade.file}
+    cells |= {"Status": grade.status, "Notes": " ".join(grade.notes)}
+    if grade.student:
+        cells |= {"ID": grade.student.id, "Late": "late" if grade.student.late else None}
+    if (judged := grade.judgements) is not None:
+        texts = {
+            f"Explanation: {chapter.title}": grade.explanations.get(chapter.key, "").strip()
+            for chapter in homework.questions
+        }
+        cells |= {key: MARKS[judged[key].status] if key in judged else 0 for key in homework.keys}
+        cells |= {"Met": grade.count(Status.MET), "Not judged": grade.count(Status.OTHER_NETWORKS)}
+        cells |= {
+            "Out of": len(homework.keys),
+            "Explained": sum(map(bool, texts.values())),
+            **texts,
+        }
+    if grade.counts:
+        cells["Points"] = cells["Total"] = grade.points(homework.course)
+        cells["Points possible"] = cells["Total possible"] = homework.total
+        cells["Feedback"] = with_feedback and feedback(grade, homework)
+    return cells

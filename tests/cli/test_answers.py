@@ -14,7 +14,7 @@ from fooled.artifacts.pictures import load_picture
 from fooled.cli.main import main
 from fooled.core.challenges import Evidence
 from fooled.core.challenges.evidence import FACTORS
-from fooled.course import loading
+from fooled.course import load_course
 from fooled.course.answers import answers_to
 
 MATERIAL = load_material()
@@ -81,7 +81,7 @@ def test_answers_follow_the_cache():
 def test_a_challenge_without_an_answer_is_named(monkeypatch, capsys):
     right = dict(MATERIAL.right)
     right["standard"] = {**right["standard"], "noise": right["standard"]["fgsm"]}
-    monkeypatch.setattr(loading.Course, "material", replace(MATERIAL, right=right))
+    monkeypatch.setitem(vars(load_course()), "material", replace(MATERIAL, right=right))
     assert main(["answers"]) == 1
     assert "No answer was found to: lesson/direction." in capsys.readouterr().err
 

@@ -13,7 +13,8 @@ from support.handins import ADA, CHALLENGES, hand_in, mutated, zipped
 from fooled.artifacts.material import load_material
 from fooled.course import load_course
 from fooled.course.chapters.hand_in import personal_digit
-from fooled.course.grading import collect_hand_ins, collecting, counted_chapters, grade
+from fooled.course.grading import collecting
+from fooled.course.grading.judging import collect_hand_ins, grade, set_homework
 from fooled.course.handin import Status
 
 COURSE = load_course()
@@ -28,7 +29,7 @@ def graded(tmp_path):
     def run(members):
         path = tmp_path / "class.zip"
         path.write_bytes(members if isinstance(members, bytes) else zipped(members))
-        return {row.file: row for row in grade(collect([path]), COURSE, counted_chapters(COURSE))}
+        return {row.file: row for row in grade(collect([path]), set_homework(COURSE))}
 
     return run
 

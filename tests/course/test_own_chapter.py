@@ -5,7 +5,7 @@ import pytest
 from fooled.core.challenges import Evidence
 from fooled.course import load_course
 from fooled.course.answers import find_answers
-from fooled.course.grading import collect_hand_ins, counted_chapters, grade
+from fooled.course.grading.judging import collect_hand_ins, grade, set_homework
 from fooled.course.handin import HandIn, Status, make_record, write_hand_in
 
 CHAPTER = """
@@ -79,5 +79,5 @@ def test_its_worked_answers_earn_their_marks(course, tmp_path):
         for key, worked in answers.items()
     }
     (path := tmp_path / "ada.json").write_bytes(write_hand_in(HandIn("Ada", records), course))
-    (row,) = grade(collect_hand_ins([path], course), course, counted_chapters(course))
+    (row,) = grade(collect_hand_ins([path], course), set_homework(course))
     assert (row.count(Status.MET), row.notes) == (len(course.challenges), [])
