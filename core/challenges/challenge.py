@@ -38,10 +38,11 @@ class Challenge:
     task: str
     hint: str = ""
     answer: Answer | None = None
-    # Whether the rule reads the digit, the changed image, and the student's name.
+    # Whether the rule reads the digit, the changed image, the student's name, and their network.
     on_digit: bool = True
     on_image: bool = False
     on_name: bool = False
+    on_trained: bool = False
     # Whether the move itself is the feat, so that the page need not wait to be asked.
     automatic: bool = False
     # The attacks that the student must have looked at on the page.
@@ -55,6 +56,7 @@ class Challenge:
 
     def passed(self, evidence: Evidence, material: Material, student: str = "") -> Trial:
         """The trial that the evidence has passed. Raises ValueError saying what is missing."""
+        require(evidence.trained or not self.on_trained, "Train a network first.")
         trial = Trial(self.essentials(evidence), material, student)
         if self.on_digit:
             # A digit that is already misread needs no attack, so it shows nothing.
@@ -77,11 +79,15 @@ class Challenge:
         return self.missing(evidence, material, student) is None
 
     def essentials(self, evidence: Evidence) -> Evidence:
-        """The evidence without the pictures and settings that this challenge does not look at."""
+        """The evidence without what this challenge does not look at."""
         if not self.on_digit:
             evidence = replace(evidence, digit=0, drawing=None, label=None)
-        image = evidence.image if self.on_image else None
-        return replace(evidence, image=image, settings=self.own_settings(evidence.settings))
+        return replace(
+            evidence,
+            image=evidence.image if self.on_image else None,
+            trained=evidence.trained if self.on_trained else None,
+            settings=self.own_settings(evidence.settings),
+        )
 
 
 def challenge(name: str, title: str, *, task: str, **details: Any) -> Callable[[Rule], Challenge]:

@@ -1,11 +1,13 @@
 """What a student settled on, and which values it may hold."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from numbers import Integral, Real
+from typing import Any
 
 from fooled.core.challenges.material import Material
-from fooled.core.network import Floats
+from fooled.core.network import Floats, Network
 
 TOLERANCE = 1e-6
 ATTACK_NAMES = {"noise": "noise", "fgsm": "one step", "pgd": "ten steps"}
@@ -23,6 +25,11 @@ WHOLE_RANGES = {
     "step": (0, 30),
     "factor": (FACTORS[0], FACTORS[-1]),
 }
+
+# A trained network travels in the hand-in. These leave room for 784-64-32-10.
+MOST_TRAINED_WEIGHTS = 55_000
+MOST_TRAINED_LAYERS = 4
+LARGEST_TRAINED_WEIGHT = 10_000
 
 Settings = Mapping[str, float | str | bool]
 
@@ -46,7 +53,9 @@ class Evidence:
     factor: int | None = None
     # The changed digit, where the student or a long search made it.
     image: Floats | None = None
-    # The values of the parameters that an instructor's chapter declares.
+    # A network that the student trained. It takes the place of the one that `network` names.
+    trained: Network | None = None
+    # The values of the chapter's own controls.
     settings: Settings = field(default_factory=dict)
 
 
@@ -56,16 +65,57 @@ def require(condition: object, otherwise: str) -> None:
         raise ValueError(otherwise)
 
 
+def within(**allowed: Sequence[float | str]) -> Callable[[Settings], Settings]:
+    """A challenge's `own_settings`. A tuple holds bounds, and a list or a range the choices."""
+
+    def check(settings: Settings) -> Settings:
+        chosen = {}
+        for name in sorted(allowed.keys() & settings.keys()):
+            value, values = settings[name], allowed[name]
+            bounded = isinstance(values, tuple)
+            fits = _is_between(value, values[0], values[1]) if bounded else value in values
+            require(fits, f"The evidence's {name} is not one that the page offers.")
+            chosen[name] = value if bounded else values[values.index(value)]
+        return chosen
+
+    return check
+
+
+def _is_between(value: Any, low: Any, high: Any, kind: type = Real) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool) and low <= value <= high
+
+
+def count_weights(shape: Sequence[int]) -> int:
+    return sum((inputs + 1) * outputs for inputs, outputs in pairwise(shape))
+
+
+def check_trained_shape(shape: Sequence[int], material: Material) -> None:
+    ours = material.networks["standard"].shape
+    whole = all(_is_between(width, 1, MOST_TRAINED_WEIGHTS, Integral) for width in shape)
+    require(
+        whole
+        and 1 < len(shape) <= MOST_TRAINED_LAYERS + 1
+        and (shape[0], shape[-1]) == (ours[0], ours[-1])
+        and count_weights(shape) <= MOST_TRAINED_WEIGHTS,
+        f"A trained network must read digits with at most {MOST_TRAINED_LAYERS} layers and "
+        f"{MOST_TRAINED_WEIGHTS:,} weights.",
+    )
+
+
 def check_evidence(evidence: Evidence, material: Material) -> None:
     for ranges, kind in ((RANGES, Real), (WHOLE_RANGES, Integral)):
         for name, (low, high) in ranges.items():
             value = getattr(evidence, name)
-            number = isinstance(value, kind) and not isinstance(value, bool)
-            if not (number and low <= value <= high) and (value is not None or name == "epsilon"):
+            if not _is_between(value, low, high, kind) and (value is not None or name == "epsilon"):
                 raise ValueError(f"The evidence's {name} is not a number from {low} to {high}.")
+    if trained := evidence.trained:
+        require(trained.is_relu_stack, "A trained network must be linear layers with ReLU between.")
+        check_trained_shape(trained.shape, material)
+        sound = all(abs(array).max() <= LARGEST_TRAINED_WEIGHT for array in trained.parameters)
+        require(sound, "The trained network's weights have grown too large. Train it again.")
     names = tuple(material.networks)
     require(
-        evidence.network in names and evidence.source in (None, *names),
+        (trained or evidence.network in names) and evidence.source in (None, *names),
         f"Challenges count only on the networks that a grader has: {', '.join(names)}.",
     )
     require(

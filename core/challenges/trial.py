@@ -19,7 +19,7 @@ class Trial:
         check_evidence(evidence, material)
         self.evidence, self.material, self.student = evidence, material, student
         self.epsilon = evidence.epsilon
-        self.network = material.networks[evidence.network]
+        self.network = evidence.trained or material.networks[evidence.network]
         if evidence.drawing is None:
             self.digit = material.images[self._field("digit")]
             self.label = int(material.labels[self._field("digit")])

@@ -1,7 +1,9 @@
 """What hand-ins have in common. These are facts for the instructor, and change no mark."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
 
 from fooled.course.chapters.hand_in import plain_name
 from fooled.course.handin import HandIn, Record
@@ -15,9 +17,14 @@ LEAST_CHARACTERS = 80
 
 def contents(record: Record) -> Hashable:
     """Equal for records that say the same. `repr` tells 1 from True, as the rules do."""
-    values = vars(record.evidence).items()
-    plain = (v.tobytes() if name in PICTURES and v is not None else repr(v) for name, v in values)
+    plain = (_content(name, value) for name, value in vars(record.evidence).items())
     return *plain, frozenset(record.networks.items())
+
+
+def _content(name: str, value: Any) -> Hashable:
+    if name == "trained" and value is not None:
+        return value.shape, hashlib.sha256(b"".join(a.tobytes() for a in value.parameters)).digest()
+    return value.tobytes() if name in PICTURES and value is not None else repr(value)
 
 
 def overlap_notes(

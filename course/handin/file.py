@@ -18,7 +18,7 @@ from fooled.course.handin.record import (
 from fooled.course.loading import Course, load_course
 
 FORMAT = "fooled hand-in"
-MOST_BYTES = 1_000_000
+MOST_BYTES = 2_000_000
 MOST_ENTRIES = 200
 # In characters.
 MOST_NAME = 200

@@ -25,8 +25,9 @@ class Judgement(NamedTuple):
 
 def make_record(challenge: Challenge, evidence: Evidence, material: Material) -> Record:
     """What to store of the evidence that has just met a challenge."""
-    names = filter(None, (*ALWAYS_NAMED, evidence.network, evidence.source))
-    return Record(challenge.essentials(evidence), {n: fingerprint(material, n) for n in names})
+    used = [name for name in material.networks if name in (evidence.network, evidence.source)]
+    networks = {name: fingerprint(material, name) for name in (*ALWAYS_NAMED, *used)}
+    return Record(challenge.essentials(evidence), networks)
 
 
 def is_current(record: Record, material: Material) -> bool:

@@ -5,21 +5,22 @@ import json
 import math
 import zlib
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from fooled.artifacts.material import load_material
 from fooled.core.challenges import Evidence, require
-from fooled.core.challenges.evidence import WHOLE_RANGES
-from fooled.core.network import Floats
+from fooled.core.challenges.evidence import WHOLE_RANGES, check_trained_shape, count_weights
+from fooled.core.network import Floats, Network
 
 # Raise this when a change would make an older release misread a record or a hand-in.
 VERSION = 1
 
 FIELDS = tuple(field.name for field in fields(Evidence) if field.name != "settings")
 PICTURES = ("drawing", "image")
-PIXEL = np.dtype("<f4")
+FLOAT = np.dtype("<f4")
 
 
 class NewerFormatError(ValueError):
@@ -71,13 +72,16 @@ def check_networks(networks: object, what: str) -> dict[str, str]:
 
 
 def pack_evidence(evidence: Evidence) -> dict[str, Any]:
-    stored = {
-        name: _pack_picture(value) if name in PICTURES else np.asarray(value).item()
-        for name in FIELDS
-        if (value := getattr(evidence, name)) is not None
-    }
-    own = {name: np.asarray(value).item() for name, value in evidence.settings.items()}
+    stored = {name: _pack(v, name) for name in FIELDS if (v := getattr(evidence, name)) is not None}
+    own = {name: np.asarray(v).item() for name, v in evidence.settings.items() if v is not None}
     return stored | ({"settings": own} if own else {})
+
+
+def _pack(value: Any, name: str) -> Any:
+    if name == "trained":
+        weights = np.concatenate([array.ravel() for array in value.parameters])
+        return {"shape": list(value.shape), "weights": _pack_floats(weights)}
+    return _pack_floats(value) if name in PICTURES else np.asarray(value).item()
 
 
 def unpack_record(stored: Any, networks: dict[str, str] | None = None) -> Record:
@@ -94,8 +98,10 @@ def unpack_record(stored: Any, networks: dict[str, str] | None = None) -> Record
 
 
 def _unpack(value: object, name: str) -> Any:
+    if name == "trained":
+        return _unpack_network(value)
     if name in PICTURES:
-        return _unpack_picture(value, name)
+        return _unpack_floats(value, load_material().images[0].size, name)
     require(_is_plain(value), f"The evidence's {name} is neither a number nor a word.")
     return _whole(value) if name in WHOLE_RANGES else value
 
@@ -109,17 +115,29 @@ def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _pack_picture(pixels: Floats) -> str:
+def _unpack_network(stored: Any) -> Network:
+    formed = isinstance(stored, dict) and isinstance(stored.get("shape"), list)
+    require(formed, "The evidence's network is damaged.")
+    shape: list[Any] = list(map(_whole, stored["shape"]))
+    check_trained_shape(shape, load_material())
+    rest, layers = _unpack_floats(stored.get("weights"), count_weights(shape), "network"), []
+    require(np.isfinite(rest).all(), "The evidence's network is damaged.")
+    for inputs, outputs in pairwise(shape):
+        weight, bias, rest = np.split(rest, [inputs * outputs, (inputs + 1) * outputs])
+        layers.append((weight.reshape(outputs, inputs), bias))
+    return Network(layers)
+
+
+def _pack_floats(values: Floats) -> str:
     # Every bit is kept: rounding can undo an attack that only just works.
-    return base64.b64encode(zlib.compress(np.asarray(pixels, PIXEL).tobytes(), 9)).decode()
+    return base64.b64encode(zlib.compress(np.asarray(values, FLOAT).tobytes(), 9)).decode()
 
 
-def _unpack_picture(text: Any, name: str) -> Floats:
-    size, stream = load_material().images[0].size * PIXEL.itemsize, zlib.decompressobj()
+def _unpack_floats(text: Any, count: int, name: str) -> Floats:
+    size, stream = count * FLOAT.itemsize, zlib.decompressobj()
     try:
         content = stream.decompress(base64.b64decode(text), size + 1)
     except (ValueError, TypeError, zlib.error):
         content = b""
-    if len(content) != size or not stream.eof:
-        raise ValueError(f"The evidence's {name} is damaged.")
-    return np.frombuffer(content, PIXEL)
+    require(len(content) == size and stream.eof, f"The evidence's {name} is damaged.")
+    return np.frombuffer(content, FLOAT)

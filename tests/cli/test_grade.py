@@ -42,6 +42,14 @@ def test_only_the_chosen_chapters_count():
     assert "inside/crossing" not in row
 
 
+def test_a_hand_in_has_no_say_in_the_total():
+    stored = json.loads(hand_in(keys=["lesson/flip"]))
+    stored["challenges"]["lesson/bonus"] = stored["challenges"]["lesson/flip"]
+    Path("in/ada.json").write_text(json.dumps(stored | {"chapters": ["lesson"], "total": 1}))
+    row = grades("--chapters", "proof,lesson")["ada"]
+    assert (row["Points"], row["Points possible"], row["Out of"]) == ("1", "7", "7")
+
+
 def test_no_tick_is_trusted():
     stored = json.loads(hand_in(keys=["lesson/flip", "lesson/direction", "lesson/defence"]))
     stored["challenges"]["lesson/flip"] |= {"epsilon": 0, "met": True}
