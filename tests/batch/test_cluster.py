@@ -13,11 +13,12 @@ from support.commands import run, run_json
 from fooled.batch import cluster
 from fooled.batch.jobs import as_finished, parallel_map
 
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+
 
 @pytest.fixture
 def scheduler():
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
-    with LocalCluster(n_workers=0, protocol="tcp", **options) as started:
+    with LocalCluster(n_workers=0, protocol="tcp", **LOOPBACK) as started:
         yield started
 
 
@@ -79,17 +80,32 @@ def test_losing_the_last_worker_ends_the_job(scheduler, workers, monkeypatch):
         next(results)
 
 
+def look_for_packages_in(folder):
+    """As code, because a function of this module could not be sent."""
+    return f"import importlib.metadata as m; m.DistributionFinder.Context.path = [{str(folder)!r}]"
+
+
 def test_workers_with_another_version_of_fooled_or_none_are_refused(scheduler, workers, tmp_path):
-    def look_for_packages_in(folder):
-        import importlib.metadata
-
-        importlib.metadata.DistributionFinder.Context.path = [folder]
-
     with Client(scheduler, set_as_default=False) as client:
-        client.run(look_for_packages_in, str(tmp_path))
+        client.run(exec, look_for_packages_in(tmp_path))
     with pytest.raises(ValueError, match=r"worker at .* has no Fooled"):
         parallel_map(pow, [(1, 1)], scheduler=scheduler.scheduler_address)
     (folder := tmp_path / "fooled-0.0.1.dist-info").mkdir()
     (folder / "METADATA").write_text("Name: fooled\nVersion: 0.0.1\n")
     with pytest.raises(ValueError, match=r"has Fooled 0\.0\.1"):
         parallel_map(pow, [(1, 1)], scheduler=scheduler.scheduler_address)
+
+
+def test_a_scheduler_without_fooled_is_named(tmp_path, capsys):
+    code = f"""if True:
+        import sys, distributed
+        sys.modules["fooled"] = None
+        cluster = distributed.LocalCluster(n_workers=0, protocol="tcp", **{LOOPBACK})
+        {look_for_packages_in(tmp_path)}
+        print(cluster.scheduler_address, flush=True)
+        sys.stdin.read()
+    """
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as process:
+        words = "evaluate", "standard", "--scheduler", process.stdout.readline().strip()
+        assert "scheduler has no Fooled. Install Fooled" in run(capsys, *words, status=1).err

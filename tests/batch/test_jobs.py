@@ -4,13 +4,15 @@ import subprocess
 import sys
 import time
 
+import joblib
 import psutil
 import pytest
-from joblib import cpu_count
 
-from fooled.batch.jobs import parallel_map
+from fooled.batch.jobs import as_finished, parallel_map
 
-needs_two_cores = pytest.mark.skipif(cpu_count() < 2, reason="one core needs no other process")
+needs_two_cores = pytest.mark.skipif(
+    joblib.cpu_count() < 2, reason="one core needs no other process"
+)
 
 
 def test_results_keep_their_order_with_progress_after_each():
@@ -26,6 +28,16 @@ def test_no_more_processes_than_tasks_or_usable_cores(monkeypatch):
     assert parallel_map(os.getpid, [()] * 3, workers=100) == [os.getpid()] * 3
     with pytest.raises(ValueError, match="at least one worker"):
         parallel_map(pow, [], workers=0)
+
+
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
+    asked = []
+    monkeypatch.setattr(joblib, "Parallel", lambda workers, **_: asked.append(workers) or list)
+    monkeypatch.setattr(os, "cpu_count", lambda: 128)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(128), raising=False)
+    monkeypatch.setattr(sys, "platform", "win32")
+    list(as_finished(pow, [(1, 1)] * 200, workers=100))
+    assert asked[0] <= 61
 
 
 @needs_two_cores
