@@ -26,8 +26,9 @@ def ten_steps(network, images, labels, epsilon):
     return points
 
 
-def hardened_batch(network, images, labels, progress):
-    return ten_steps(network, images, labels, 0.1 * min(1, 2 * progress))
+def half_attacked(network, images, labels, epsilon):
+    half = len(images) // 2
+    return np.vstack([ten_steps(network, images[:half], labels[:half], epsilon), images[half:]])
 
 
 def robust_accuracy(network, images, labels, epsilon, methods):
