@@ -1,16 +1,18 @@
 """Checks of what callers pass in. Everything behind them may trust its arguments."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fooled.core.network import Floats, Integers, Network
+from fooled.core.network import Floats, Integers, Network, Shape
 
 # How far rounding may carry a pixel out of [0, 1], as when a normalisation is undone.
 ROUNDING = 1e-5
+SCALING = "Divide 8-bit images by 255, and do not normalise them."
 
 
 def check_digits(network: Network, images: ArrayLike, labels: ArrayLike) -> tuple[Floats, Integers]:
@@ -19,9 +21,12 @@ def check_digits(network: Network, images: ArrayLike, labels: ArrayLike) -> tupl
     return pixels, check_classes(network, labels, len(pixels))
 
 
-def check_images(network: Network, images: ArrayLike) -> Floats:
+def check_images(network: Network, images: ArrayLike, hint: str = SCALING) -> Floats:
     """A batch of images, or a single one, as float32 rows. Copies only where it must."""
-    width = check_network(network).shape[0]
+    return check_pixels(images, check_network(network).shape[0], hint)
+
+
+def check_pixels(images: ArrayLike, width: int, hint: str = SCALING) -> Floats:
     array = np.asarray(images)
     if array.dtype.kind not in "biuf":
         raise ValueError(f"Images must be an array of numbers, not of {array.dtype}.")
@@ -36,11 +41,17 @@ def check_images(network: Network, images: ArrayLike) -> Floats:
         if darkest < -ROUNDING or brightest > 1 + ROUNDING:
             raise ValueError(
                 f"Pixels must lie in [0, 1], but these run from {darkest:g} to {brightest:g}. "
-                "Divide 8-bit images by 255, and do not normalise them."
+                + hint
             )
         if darkest < 0 or brightest > 1:
             array = array.clip(0, 1)
     return np.ascontiguousarray(array, np.float32).reshape(-1, width)
+
+
+def with_channels(image_shape: Shape) -> Shape:
+    """Any image's shape as (channels, height, width)."""
+    *channels, height, width = (1, *image_shape)
+    return math.prod(channels), height, width
 
 
 def check_classes(
@@ -70,6 +81,26 @@ def check_network(network: object, name: str = "network") -> Network:
     if network.shape[-1] < 2:
         raise ValueError(f"The {name} has one output, but needs a score for each of its classes.")
     return network
+
+
+def warn_of_masking(network: Network) -> None:
+    """Such a network would look robust to a plain gradient attack. Say what is done instead."""
+    if not network.has_gradient:
+        warnings.warn(
+            "This network's gradient is zero or missing. Attacks that need one are replaced by "
+            "searches that use only its scores, such as the Square attack.",
+            stacklevel=2,
+        )
+    warn_of_chance(network)
+
+
+def warn_of_chance(network: Network) -> None:
+    if network.is_random:
+        warnings.warn(
+            "This network's answers are random. Attacks use the mean of several passes, and each "
+            "verdict is that of one further pass.",
+            stacklevel=2,
+        )
 
 
 def check_epsilon(epsilon: object, norm: str = "linf") -> float:
@@ -105,6 +136,16 @@ def check_amount(value: object, name: str) -> float:
 def check_count(value: object, name: str, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
+
+
+def check_whole(value: object, name: str, least: int, most: int) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise ValueError(f"{name} must be a whole number from {least} to {most}, not {value!r}.")
     return int(value)
 
 

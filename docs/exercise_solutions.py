@@ -19,19 +19,16 @@ def one_step(network, images, labels, epsilon):
 
 def ten_steps(network, images, labels, epsilon):
     lowest, highest = (images - epsilon).clip(0, 1), (images + epsilon).clip(0, 1)
-    points = best = images
-    fooled = network.answers(images) != labels
+    points = images
     for _ in range(10):
         step = epsilon / 4 * np.sign(loss_gradient(network, points, labels))
         points = (points + step).clip(lowest, highest)
-        wrong = network.answers(points) != labels
-        best = np.where((wrong | ~fooled)[:, None], points, best)
-        fooled |= wrong
-    return best
+    return points
 
 
-def hardened_batch(network, images, labels, progress):
-    return ten_steps(network, images, labels, 0.1 * min(1, 2 * progress))
+def half_attacked(network, images, labels, epsilon):
+    half = len(images) // 2
+    return np.vstack([ten_steps(network, images[:half], labels[:half], epsilon), images[half:]])
 
 
 def robust_accuracy(network, images, labels, epsilon, methods):

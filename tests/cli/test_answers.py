@@ -14,7 +14,7 @@ from fooled.artifacts.pictures import load_picture
 from fooled.cli.main import main
 from fooled.core.challenges import Evidence
 from fooled.core.challenges.evidence import FACTORS
-from fooled.course import loading
+from fooled.course import load_course
 from fooled.course.answers import answers_to
 
 MATERIAL = load_material()
@@ -81,7 +81,7 @@ def test_answers_follow_the_cache():
 def test_a_challenge_without_an_answer_is_named(monkeypatch, capsys):
     right = dict(MATERIAL.right)
     right["standard"] = {**right["standard"], "noise": right["standard"]["fgsm"]}
-    monkeypatch.setattr(loading.Course, "material", replace(MATERIAL, right=right))
+    monkeypatch.setitem(vars(load_course()), "material", replace(MATERIAL, right=right))
     assert main(["answers"]) == 1
     assert "No answer was found to: lesson/direction." in capsys.readouterr().err
 
@@ -89,4 +89,4 @@ def test_a_challenge_without_an_answer_is_named(monkeypatch, capsys):
 def test_a_pipe_with_one_code_page_takes_any_name():
     command = [sys.executable, "-m", "fooled.cli", "answers", "--name", "李雷"]
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    assert b"Type the name ??." in subprocess.check_output(command, env=environment)
+    assert rb"Type the name \u674e\u96f7." in subprocess.check_output(command, env=environment)
