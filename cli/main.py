@@ -15,6 +15,7 @@ COMMANDS = {
     "train": "Train a standard, adversarial or certified network",
     "evaluate": "Measure and rank networks: clean, attacked and proved accuracy",
     "certify": "Give each digit a verdict: proved, fooled or open",
+    "save": "Turn a network into the .npz file that the page and a contest take",
     "grade": "Grade students' hand-ins",
     "answers": "Print a worked answer to every challenge",
     "build": "Rebuild the shipped networks and reference curves",
@@ -36,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if words[:1] == [name]:
             command = import_module(f"fooled.cli.commands.{name}")
             command.add_arguments(subparser)
-    arguments = parser.parse_args(words)
+    arguments = parser.parse_args(words, argparse.Namespace(words=words))
     try:
         return command.run(arguments) or 0
     except BrokenPipeError:  # as in `fooled answers | head`

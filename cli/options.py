@@ -1,10 +1,15 @@
 """The options that `attack`, `evaluate` and `certify` share, and what they stand for."""
 
 import argparse
+import os
+import shlex
+import subprocess
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from fooled.artifacts.cache import SHIPPED
 from fooled.artifacts.digits import as_pixels, load_digits
 from fooled.artifacts.networks import open_network
 from fooled.core.inputs import check_amount, check_count
@@ -12,11 +17,11 @@ from fooled.core.network import Integers
 from fooled.core.proofs.verdicts import TIME_LIMIT
 from fooled.readers.digits import load_own_digits
 from fooled.readers.files import can_write_in
-from fooled.readers.networks import Reading, check_reads_digits
+from fooled.readers.networks import ACTIVATIONS, NeedsModel, Reading, check_reads_digits
 from fooled.readers.networks.normalisation import stated
 from fooled.readers.networks.plausibility import DIGITS_TO_CHECK, Digits
 
-NETWORK_HELP = "standard, adversarial, certified, or an .npz, .safetensors, .pt or .onnx file"
+NETWORK_HELP = f"{', '.join(SHIPPED)}, or an .npz, .safetensors, .pt or .onnx file"
 LARGEST_SCORE = 1e30  # leaves float32 room for the sums that attacks take
 
 
@@ -30,6 +35,16 @@ def number(text: str) -> float:
 
 
 def add_reading(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    weights = parser.add_argument_group("a file that holds only weights")
+    either = weights.add_mutually_exclusive_group()
+    either.add_argument(
+        "--activation",
+        metavar="NAME",
+        help=f"what stands between its linear layers: {', '.join(ACTIVATIONS)}",
+    )
+    either.add_argument(
+        "--model", metavar="FILE.py:Class", help="its PyTorch class. This runs FILE.py"
+    )
     group = parser.add_argument_group("a network trained on (pixels - mean) / std")
     group.add_argument("--mean", type=number, help="most tutorials use 0.1307")
     group.add_argument("--std", type=number, help="most tutorials use 0.3081")
@@ -68,24 +83,48 @@ def add_job(parser: argparse.ArgumentParser, *, digits: int) -> None:
 
 
 def read_network(
-    source: str, mean: float | None, std: float | None, check: bool, digits: Digits | None = None
+    source: str, arguments: argparse.Namespace, digits: Digits | None = None, **overrides: Any
 ) -> Reading:
-    network, notes = open_network(source, mean=mean, std=std, check=check, digits=digits)
-    check_reads_digits(network)
+    """A network for `digits`, or else for MNIST, read with the options of `add_reading`."""
+    reading = open_as_asked(source, arguments, digits=digits, **overrides)
+    check_reads_digits(reading.network, digits)
+    images = (digits or load_digits(100))[0][:100]
     with np.errstate(over="ignore", invalid="ignore"):
-        if not (np.abs(network.scores(load_digits(100)[0])) < LARGEST_SCORE).all():
+        if not (np.abs(reading.network.scores(images)) < LARGEST_SCORE).all():
             raise ValueError("The network's scores are too large for float32 arithmetic.")
-    if given := stated(mean, std):
+    return reading
+
+
+def open_as_asked(source: str, arguments: argparse.Namespace, **overrides: Any) -> Reading:
+    names = "mean", "std", "activation", "model", "check"
+    asked = {name: getattr(arguments, name) for name in names} | overrides
+    try:
+        network, notes = open_network(source, **asked)
+    except NeedsModel as error:
+        raise error.advising(
+            _command_line(arguments, "--activation", "relu"),
+            _command_line(arguments, "--model", "net.py:Net"),
+        ) from None
+    if given := stated(asked["mean"], asked["std"]):
         notes = (f"Read as taking {given}. Epsilon counts raw pixels.", *notes)
     return Reading(network, notes)
+
+
+def _command_line(arguments: argparse.Namespace, *more: str) -> str:
+    """What was typed, with another way to read bare weights."""
+    reading = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    reading.add_argument("--activation", "--model")
+    words = ["fooled", *reading.parse_known_args(arguments.words)[1], *more]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def digits_to_check(data: Path | None) -> Digits | None:
     """With `--data`, a network is checked for misreading on those images, and not on MNIST."""
     if data is None:
         return None
-    images, labels = (array[:DIGITS_TO_CHECK] for array in load_own_digits(data))
-    return as_pixels(images) if images.dtype == np.uint8 else images, labels
+    images, labels = load_own_digits(data)
+    images = images[:DIGITS_TO_CHECK]
+    return as_pixels(images) if images.dtype == np.uint8 else images, labels[: len(images)]
 
 
 def chosen_digits(arguments: argparse.Namespace) -> tuple[np.ndarray, Integers]:

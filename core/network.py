@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fooled.core import layers as kinds
-from fooled.core.arrays import ZERO, Flags, Floats, Integers, Shape, product
+from fooled.core.arrays import ZERO, Flags, Floats, Integers, Shape, frozen, product
 from fooled.core.layers import Convolution, Linear, ReLU, Sliding
 from fooled.core.layers.windows import IMAGES_AT_ONCE
 
@@ -45,7 +45,7 @@ class Network:
     def __repr__(self) -> str:
         return f"Network({self.description})"
 
-    @property
+    @cached_property
     def description(self) -> str:
         plain = self.is_relu_stack
         return "-".join(map(str, self.shape)) if plain else ", ".join(map(repr, self.sequence))
@@ -67,7 +67,7 @@ class Network:
         """The number of pixels, each hidden layer's width, and the number of classes."""
         return (math.prod(self.image_shape), *(layer.outputs for layer in self._trained))
 
-    @property
+    @cached_property
     def parameters(self) -> list[Floats]:
         """Every weight and bias, in order."""
         return [array for layer in self._trained for array in (layer.weight, layer.bias)]
@@ -97,10 +97,7 @@ class Network:
         return [layer for layer in self.sequence if isinstance(layer, Linear | Convolution)]
 
     def forward(self, pixels: Floats) -> tuple[Floats, list[Any]]:
-        """The scores for rows of pixels, and a cache for `backward`, such as which ReLUs were on.
-
-        Each entry of the cache has a row per image.
-        """
+        """The scores for rows of pixels, and a cache for `backward`, such as which ReLUs are on."""
         values, cache = pixels, []
         for layer in self.sequence:
             values, saved = layer.forward(values)
@@ -135,9 +132,37 @@ class Network:
 
     def scaled(self, factor: float) -> "Network":
         """The same answers with every score multiplied: surer of itself, and no more robust."""
+        if self.unprovable:
+            return Rescaled(self, factor=factor)
         last = self._trained[-1]
         scaled = Linear(last.weight * factor, last.bias * factor)
         return Network([*self.sequence[:-1], scaled], self.image_shape)
+
+
+class Rescaled(Network):
+    """`factor * network((pixels - mean) / std)`, where there are no layers to fold that into."""
+
+    def __init__(
+        self, network: Network, mean: ArrayLike = 0, std: ArrayLike = 1, factor: float = 1
+    ) -> None:
+        self.inner = network
+        self.mean, self.std, self.factor = frozen(mean), frozen(std), frozen(factor)
+        self.sequence, self.image_shape, self.shape = (), network.image_shape, network.shape
+        self.is_random, self.has_gradient = network.is_random, network.has_gradient
+        self.multiply_adds, self.batch_size = network.multiply_adds, network.batch_size
+        self.description = network.description
+        self.parameters = [self.mean, self.std, *network.parameters, self.factor]
+
+    @property
+    def unprovable(self) -> str | None:
+        return self.inner.unprovable
+
+    def forward(self, pixels: Floats) -> tuple[Floats, list[Any]]:
+        scores, cache = self.inner.forward((pixels - self.mean) / self.std)
+        return scores * self.factor, cache
+
+    def backward(self, score_gradient: Floats, cache: list[Any]) -> Floats:
+        return self.inner.backward(score_gradient * self.factor, cache) / self.std
 
 
 def softmax(scores: Floats) -> Floats:
@@ -145,6 +170,12 @@ def softmax(scores: Floats) -> Floats:
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     odds /= odds.sum(axis=-1, keepdims=True)
     return odds
+
+
+def as_image_shape(shape: Shape) -> Shape:
+    """Without axes of length 1. A flat row of pixels is taken for a square, where it can be."""
+    shape, side = tuple(size for size in shape if size != 1) or (1,), math.isqrt(math.prod(shape))
+    return (side, side) if shape == (side * side,) else shape
 
 
 def _as_layers(given: list[Any]) -> list[kinds.Layer]:
@@ -158,12 +189,9 @@ def _as_layers(given: list[Any]) -> list[kinds.Layer]:
 
 
 def _image_shape(first: kinds.Layer) -> Shape:
-    shape, side = first.input_shape, math.isqrt(first.inputs)
-    if not shape:
+    if not first.input_shape:
         raise ValueError(f"A network that starts with {first!r} needs its image_shape.")
-    if len(shape) == 1:
-        return (side, side) if side * side == first.inputs else shape
-    return shape[1:] if shape[:-2] == (1,) else shape
+    return as_image_shape(first.input_shape)
 
 
 def _connected(sequence: list[kinds.Layer], shape: Shape) -> tuple[kinds.Layer, ...]:

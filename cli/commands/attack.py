@@ -34,12 +34,12 @@ def run(arguments: argparse.Namespace) -> None:
 
     options.check_output(arguments.out, (".png",), arguments.picture)
     image, fitted = open_picture(arguments.picture)
-    network, notes = options.read_network(
-        arguments.network, arguments.mean, arguments.std, arguments.check
-    )
+    network, notes = options.read_network(arguments.network, arguments)
     chosen = {name: getattr(arguments, name) for name in ("method", "norm", "target", "steps")}
     if arguments.source:
-        chosen["source"], more = options.read_network(arguments.source, None, None, arguments.check)
+        chosen["source"], more = options.read_network(
+            arguments.source, arguments, mean=None, std=None
+        )
         notes += tuple(f"{arguments.source}: {sentence}" for sentence in more)
     before = int(network.answers(image)[0])
     digit = before if arguments.digit is None else arguments.digit

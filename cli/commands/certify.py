@@ -40,9 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
     options.check_output(arguments.images, (".npz",), arguments.network, arguments.data)
     images, labels = options.chosen_digits(arguments)
     known = options.digits_to_check(arguments.data)
-    network, notes = options.read_network(
-        arguments.network, arguments.mean, arguments.std, arguments.check, known
-    )
+    network, notes = options.read_network(arguments.network, arguments, known)
     for sentence in notes:
         note(sentence)
 

@@ -106,7 +106,7 @@ def _read_networks(arguments: argparse.Namespace) -> tuple[dict[str, Reading], d
     for name in sources:
         mean, std = own.get(name, None if name in SHIPPED else usual) or (None, None)
         try:
-            readings[name] = options.read_network(name, mean, std, arguments.check, known)
+            readings[name] = options.read_network(name, arguments, known, mean=mean, std=std)
         except (ValueError, OSError, ImportError, MemoryError) as error:
             failures[name] = str(error) or type(error).__name__
     return readings, failures

@@ -8,9 +8,19 @@ from fooled.core.layers.pooling import AveragePool, MaxPool
 from fooled.core.layers.rectifiers import LeakyReLU, ReLU
 from fooled.core.layers.windows import Sliding
 
+# By the names that a saved network gives them.
+KINDS: dict[str, type[Layer]] = {
+    kind.__name__: kind
+    for kind in (
+        *(Linear, Convolution, AveragePool, MaxPool),
+        *(ReLU, LeakyReLU, Tanh, Sigmoid, ELU, GELU, SiLU),
+    )
+}
+
 __all__ = [
     "ELU",
     "GELU",
+    "KINDS",
     "Activation",
     "Affine",
     "AveragePool",

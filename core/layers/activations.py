@@ -57,7 +57,7 @@ class Activation(Layer):
     @cached_property
     def _tables(self) -> list[tuple[Floats, Floats]]:
         """Between two inflections, each slope occurs once: the slopes in order, and where."""
-        tables = []
+        tables: list[tuple[Floats, Floats]] = []
         for start, stop in pairwise([-REACH, *self.inflections, REACH]):
             places = np.linspace(start + 1e-9, stop, 20_001)
             order = np.argsort(slopes := self.curve(places)[1], kind="stable")

@@ -107,4 +107,4 @@ class MaxPool(Pool):
 
     @cached_property
     def _ranks(self) -> Integers:
-        return np.arange(self.terms, 0, -1, np.min_scalar_type(self.terms))[:, None, None]
+        return np.arange(self.terms, 0, -1, dtype=np.min_scalar_type(self.terms))[:, None, None]

@@ -2,6 +2,9 @@
 
 import io
 import math
+import re
+import struct
+import zipfile
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,8 +17,11 @@ from fooled.readers.networks.tensors import DTYPES, numbers
 SAVE_PROPERLY = "Save the weights instead: torch.save(model.state_dict(), path)"
 OLD_MAGIC = 0x1950A86A20F9469CFC6C  # opens files from before PyTorch 1.6
 USUAL_KEYS = ("state_dict", "model_state_dict", "model_state", "model", "net")
-# Besides classes, what an honest checkpoint asks to call.
-USUAL_CALLS = ("torch.", "numpy.", "collections.", "datetime.", "_codecs.", "copyreg.", "copy_reg.")
+# No call is ever made. But whoever was sent a file that asks for one of these should know.
+HARMFUL = re.compile(
+    r"(os|posix|nt|subprocess|shutil|socket|runpy)\.[a-z]\w*|\w*builtin\w*\.(eval|exec|__import__)"
+)
+TENSORS = ("torch._utils._rebuild_tensor_v2", "torch._utils._rebuild_tensor")
 
 Storages = Callable[[str], bytes]
 
@@ -28,12 +34,13 @@ def checkpoint_arrays(content: bytes) -> tuple[dict[str, np.ndarray], list[str]]
         arrays, size = {}, 0
         for key, value in state_dict.items():
             if tensor := _tensor(value):
-                _, kind, storage, *_ = tensor.arguments[0].arguments
+                _, kind, storage, _, _, *part = tensor.arguments[0].arguments
                 stored = numbers(storages(storage), kind.name.removeprefix("torch."), key)
-                arrays[key] = _view(stored, *tensor.arguments[1:4])
+                start = part[0][1] if any(part) else 0  # PyTorch 0.3 had views of storages
+                arrays[key] = _view(stored[start:], *tensor.arguments[1:4])
                 size += max(stored.nbytes, 4 * arrays[key].size)
                 check_size(size)
-            elif "." in key or isinstance(value, Thing):  # "epoch" may stand beside the layers
+            elif "." in key:  # "epoch" may stand beside the layers
                 raise Refusal(f"{key[:80]!r} is not a plain tensor: is its layer quantised?")
         return arrays, notes
 
@@ -43,10 +50,19 @@ def _zipped(content: bytes) -> tuple[Any, Storages]:
     members = {name.partition("/")[2]: name for name in archive.namelist()}
     if "constants.pkl" in members or "archive_format" in members:
         raise Refusal(f"The file is TorchScript or an exported program: code. {SAVE_PROPERLY}")
-    if "byteorder" in members and archive.read(members["byteorder"]) != b"little":
+
+    def read(name: str) -> bytes:
+        member = archive.getinfo(members[name])
+        if member.CRC or member.compress_type != zipfile.ZIP_STORED:
+            return archive.read(member)
+        # torch.save can leave the checksums out, and then zipfile refuses to read.
+        lengths = struct.unpack_from("<HH", content, member.header_offset + 26)
+        start = member.header_offset + 30 + sum(lengths)
+        return content[start : start + member.file_size]
+
+    if "byteorder" in members and read("byteorder") != b"little":
         raise Refusal("The file was saved on a big-endian machine. Save it as safetensors.")
-    root = _unpickled(io.BytesIO(archive.read(members["data.pkl"])))
-    return root, lambda key: archive.read(members[f"data/{key}"])
+    return _unpickled(io.BytesIO(read("data.pkl"))), lambda key: read(f"data/{key}")
 
 
 def _old_format(content: bytes) -> tuple[Any, Storages]:
@@ -67,10 +83,8 @@ def _unpickled(file: io.BytesIO) -> Any:
     root, called = read_pickle(file)
     if isinstance(root, Thing) and _is_module(root):
         raise Refusal(f"The file is a whole pickled module, which is code. {SAVE_PROPERLY}")
-    for name in sorted(called):
-        last = name.rpartition(".")[2]
-        if last.islower() and last not in ("set", "range") and not name.startswith(USUAL_CALLS):
-            raise Refusal(f"The file asks to run {name[:80]}, and was not run. {SAVE_PROPERLY}")
+    if name := min(filter(HARMFUL.fullmatch, called), default=None):
+        raise Refusal(f"The file asks to run {name[:80]}, and was not run. {SAVE_PROPERLY}")
     return root
 
 
@@ -107,9 +121,12 @@ def _state_dicts(root: Any) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _has_weights(items: dict[str, Any]) -> bool:
-    tensors = [tensor for value in items.values() if (tensor := _tensor(value))]
-    named = any(key.lower().rstrip("_0123456789").endswith(("weight", "w")) for key in items)
-    return named and any(len(t.arguments[2]) > 1 for t in tensors)
+    named = any("weight" in k or k.lower().rstrip("_0123456789").endswith("w") for k in items)
+    return named and _matrices(items) > 0
+
+
+def _matrices(items: dict[str, Any]) -> int:
+    return sum(len(t.arguments[2]) > 1 for value in items.values() if (t := _tensor(value)))
 
 
 def _choose(found: dict[str, dict[str, Any]]) -> tuple[dict[str, Any], list[str]]:
@@ -117,8 +134,8 @@ def _choose(found: dict[str, dict[str, Any]]) -> tuple[dict[str, Any], list[str]
         return found.popitem()[1], []
     names = ", ".join(repr(name[:40]) for name in sorted(found)[:8])
     usual = [key for key in USUAL_KEYS if key in found]
-    # Copies, such as a moving average, have as many arrays. Parts of one network seldom do.
-    if len(usual) != 1 or len({len(state_dict) for state_dict in found.values()}) > 1:
+    # Copies, such as a moving average, have as many matrices. Parts of one network seldom do.
+    if len(usual) != 1 or len(set(map(_matrices, found.values()))) > 1:
         raise Refusal(f"The checkpoint holds several state dicts ({names}). Save one alone.")
     return found[usual[0]], [f"Assumed that {usual[0]!r} is the network, out of {names}."]
 
@@ -126,8 +143,7 @@ def _choose(found: dict[str, dict[str, Any]]) -> tuple[dict[str, Any], list[str]
 def _tensor(value: Any) -> Thing | None:
     if isinstance(value, Thing) and value.name.startswith("torch._utils._rebuild_parameter"):
         value = value.arguments[0]
-    is_tensor = isinstance(value, Thing) and value.name == "torch._utils._rebuild_tensor_v2"
-    return value if is_tensor else None
+    return value if isinstance(value, Thing) and value.name in TENSORS else None
 
 
 def _view(stored: np.ndarray, offset: int, shape: list[int], strides: list[int]) -> np.ndarray:

@@ -1,7 +1,7 @@
-"""Filling in what a source leaves unsaid, checking that against digits, and saying so."""
+"""From what a source computes to a network that takes raw pixels, checked against known digits."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,8 @@ import numpy as np
 from fooled.core.network import Network
 from fooled.readers.networks.limits import Refusal
 from fooled.readers.networks.normalisation import RAW, Normalisation, stated
-from fooled.readers.networks.plausibility import Digits, best_order, doubts
-from fooled.readers.networks.state_dict import stack_from
+from fooled.readers.networks.plausibility import TWICE, Digits, doubts
 
-ASSUMED_RELU = "Assumed ReLU between the layers: a file of weights does not record activations."
 ASSUMED_RAW = f"Assumed that the network takes {RAW}. If not, give its mean and std."
 
 
@@ -23,62 +21,59 @@ class Reading(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def from_graph(
-    network: Network,
-    given: Normalisation | None,
-    digits: Digits | None,
-    *,
-    relu_assumed: bool = False,
-) -> Reading:
-    notes = [ASSUMED_RELU] if relu_assumed and len(network.layers) > 1 else []
-    if given is None:
+class Source(NamedTuple):
+    """A network as its file or module computes it, and what that says about its input."""
+
+    network: Network
+    notes: tuple[str, ...] = ()
+    declares_raw: bool = False  # as Fooled's own files do
+    centres_pixels: bool = False  # it subtracts a mean itself
+    stored: Normalisation | None = None  # beside the weights, and not yet applied
+    finish: Callable[[Network], Network] = lambda network: network  # the last step, for speed
+
+
+def interpret(source: Source, given: Normalisation | None, digits: Digits | None) -> Reading:
+    """Apply the normalisation that was `given`. Without `digits`, nothing is checked."""
+    network, notes = source.network, list(source.notes)
+    if source.declares_raw and given in (None, RAW):
+        return Reading(network)
+    if source.stored:
+        if given and not np.allclose(np.hstack(given), np.hstack(source.stored), rtol=1e-3):
+            raise Refusal(f"The file says {source.stored}, but {given} were asked for.")
+        given = source.stored
+        notes.append(f"Assumed that the network takes {given}, as stored in its file.")
+    if given is None and not source.centres_pixels:
         notes.append(ASSUMED_RAW)
-    if digits and reads_digits(network):
-        notes += doubts(network, given, _affordable(digits, network), relu_assumed=relu_assumed)
-    return Reading((given or RAW).folded_into(network), tuple(notes))
-
-
-def from_arrays(
-    arrays: Mapping[str, np.ndarray],
-    given: Normalisation | None,
-    digits: Digits | None,
-    *,
-    keeps_order: bool = True,
-) -> Reading:
-    arrays, notes = dict(arrays), []
-    if own := _take_normalisation(arrays):
-        if given and not np.allclose(given, own, rtol=1e-3):
-            raise Refusal(f"The file says {own}, but {given} were asked for.")
-        given = own
-        notes.append(f"Assumed that the network takes {own}, as stored in its file.")
-    names, network, ordered = stack_from(arrays, keeps_order=keeps_order)
-    inner_widths = network.shape[1:-1]
-    if len(set(inner_widths)) <= len(inner_widths) - 2:  # the layers may fit in another order
-        if digits and reads_digits(network):
-            order = best_order(network, given, digits)
-            names, network = [names[n] for n in order], Network(network.layers[n] for n in order)
-            answers = (given or RAW).folded_into(network).answers(digits[0][:200])
-            ordered |= bool(np.mean(answers == digits[1][:200]) > 0.5)
-        if not ordered:
-            raise Refusal("Neither names nor shapes show the order of the layers. Number them.")
-        notes.append(f"Assumed that the layers run in this order: {', '.join(names)}.")
-    reading = from_graph(network, given, digits, relu_assumed=True)
-    return Reading(reading.network, (*notes, *reading.notes))
-
-
-def reads_digits(network: Network) -> bool:
-    return (network.shape[0], network.shape[-1]) == (784, 10)
-
-
-def check_reads_digits(network: Network) -> None:
-    if not reads_digits(network):
-        raise Refusal(
-            f"A network for MNIST takes 784 pixels and gives 10 scores. This one takes "
-            f"{network.shape[0]} and gives {network.shape[-1]}."
+    if digits and source.centres_pixels and given and np.any(given.mean):
+        raise Refusal(TWICE.format("the network normalises its own input"))
+    ready = (given or RAW).folded_into(network)
+    if digits and _takes(network, digits):
+        notes += doubts(
+            network,
+            given,
+            digits,
+            declares_raw=source.declares_raw,
+            centres_pixels=source.centres_pixels,
         )
+    return Reading(source.finish(ready), tuple(notes))
 
 
-def _take_normalisation(arrays: dict[str, np.ndarray]) -> Normalisation | None:
+def _takes(network: Network, digits: Digits) -> bool:
+    images, labels = digits
+    return network.shape[0] == images[0].size and network.shape[-1] > max(1, int(labels.max()))
+
+
+def check_reads_digits(network: Network, digits: Digits | None = None) -> None:
+    """That the network takes these images and labels, or else MNIST's."""
+    found = f"This one takes {network.shape[0]} and gives {network.shape[-1]}."
+    if digits is None and (network.shape[0], network.shape[-1]) != (784, 10):
+        raise Refusal(f"A network for MNIST takes 784 pixels and gives 10 scores. {found}")
+    if digits is not None and not _takes(network, digits):
+        needs = f"takes {digits[0][0].size} pixels and gives {digits[1].max() + 1} scores or more"
+        raise Refusal(f"A network for these images {needs}. {found}")
+
+
+def take_normalisation(arrays: dict[str, np.ndarray]) -> Normalisation | None:
     """A module that normalises its own input keeps a `mean` and a `std` beside its layers."""
     found = [
         [key for key in arrays if re.search(rf"(^|\.)_?({words})$", key) and arrays[key].size == 1]
@@ -87,8 +82,3 @@ def _take_normalisation(arrays: dict[str, np.ndarray]) -> Normalisation | None:
     if [len(keys) for keys in found] != [1, 1]:
         return None
     return stated(*(arrays.pop(key) for (key,) in found))
-
-
-def _affordable(digits: Digits, network: Network) -> Digits:
-    count = max(500, 10**9 // sum(layer.weight.size for layer in network.layers))
-    return digits[0][:count], digits[1][:count]

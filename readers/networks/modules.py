@@ -1,162 +1,160 @@
-"""A live `torch.nn` module, read by watching what its `forward` really does to an image."""
+"""A live `torch.nn` module: as Fooled's layers where it fits them, or else run by PyTorch."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import torch
 
+from fooled.core.arrays import Floats, Shape
 from fooled.core.network import Network, softmax
-from fooled.readers.networks.chain import ARITHMETIC, Chain, unsupported
-from fooled.readers.networks.limits import Refusal
+from fooled.readers.networks.interpreting import Source
+from fooled.readers.networks.limits import Refusal, Unsupported
+from fooled.readers.networks.scoring import Scoring
+from fooled.readers.networks.torch_network import ModuleNetwork, fastest
+from fooled.readers.networks.tracing import trace
 
-SAME_VALUES = {
-    *("view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze"),
-    *("clone", "contiguous", "detach", "to", "cpu", "float", "double", "type"),
-}
-READS_VALUES = {"item", "bool", "int", "float", "numpy", "array", "tolist", "setitem"}
+MNIST_SHAPES = (1, 28, 28), (784,), (28, 28), (28, 28, 1)
+USUAL_SIDES = 28, 32, 64, 96, 224
+PROBES = 7  # a prime, so that a wrong shape seldom regroups into as many rows
+REPEATS = 12
+RANDOM = "The network's answers are random: the same image can get another answer next time."
+NO_GRADIENT = (
+    "The network's gradient is {}. That is no defence, so it gets the attacks that need none."
+)
 
 
-def read_module(module: torch.nn.Module) -> Network:
+def read_module(module: torch.nn.Module, image_shape: Shape | None = None) -> Source:
     """The module as it computes in evaluation mode. It is left as it was."""
-    module = getattr(module, "_orig_mod", module)  # what torch.compile wraps
-    if isinstance(module, torch.nn.DataParallel | torch.nn.parallel.DistributedDataParallel):
-        module = module.module
-    if any(isinstance(part, torch.jit.ScriptModule) for part in module.modules()):
-        raise Refusal("TorchScript cannot be followed. Pass the module that it was made from.")
-    weights = [weight for weight in module.parameters() if weight.ndim > 1]
-    if not weights:
-        raise unsupported(type(module).__name__, "has no linear layer")
-    modes = {part: part.training for part in module.modules()}
-    try:
-        module.eval()
-        with torch.no_grad(), np.errstate(all="ignore"):
-            return _read(module, weights[0])
-    finally:
-        for part, training in modes.items():
-            part.training = training
+    with torch.inference_mode(False), np.errstate(all="ignore"):
+        scoring = Scoring(module)
+        images, expected = _probe(scoring, image_shape)
+        if not expected.isfinite().all():
+            raise Refusal("The module gives NaN or infinite scores.")
+        shape, notes = tuple(images.shape[1:]), []
+        if image_shape is None and shape not in MNIST_SHAPES:
+            notes.append(f"Assumed images of shape {shape}. If not, give image_shape.")
+        with _Survey() as survey:
+            scoring(torch.zeros_like(images))
 
-
-def _read(module: torch.nn.Module, weight: torch.Tensor) -> Network:
-    failures = []
-    for shape in (1, 28, 28), (784,), (28, 28), weight.shape[1:]:
-        images = torch.rand(16, *shape, generator=torch.Generator().manual_seed(0)).to(weight)
+        is_random = _is_random(scoring, images, expected)
         try:
-            expected = _scores_in(module(images.clone()))
-        except Exception as error:  # the wrong shape can fail in any way
-            failures.append(error)
-            continue
-        if len(expected) == len(images) and expected.ndim == 2:
-            network = _Watcher(module).follow(images[:2].clone())
-            _compare(network, images, expected)
-            return network
+            if is_random:
+                raise Unsupported("it", "gives random answers")
+            network = trace(scoring, images[:1])
+            _compare(network, images, expected, _tolerance(scoring, expected))
+        except ValueError as error:
+            reason = error.reason if isinstance(error, Unsupported) else _as_clause(error)
+            name = type(scoring.module).__name__
+            scoring.logarithm = _are_probabilities(expected)
+            network = ModuleNetwork(scoring, shape, expected.shape[1], name, reason)
+            weights = scoring.module.parameters()
+            network.parameters = [weight.float().numpy(force=True) for weight in weights]
+            network.multiply_adds = max(survey.multiply_adds // PROBES, math.prod(shape))
+            network.is_random = is_random
+            notes += [RANDOM] * is_random
+            if fault := _gradient_fault(network, images.flatten(1).numpy()):
+                network.has_gradient = False
+                notes.append(NO_GRADIENT.format(fault))
+    return Source(network, tuple(notes), centres_pixels=bool(survey.centres_pixels), finish=fastest)
+
+
+def _probe(scoring: Scoring, image_shape: Shape | None) -> tuple[torch.Tensor, torch.Tensor]:
+    """Images of the first shape that the module takes, and its outputs for them."""
+    failures = []
+    for shape in _shapes(scoring.module, image_shape):
+        # Like handwriting, they have black, white and grey pixels.
+        noise = torch.rand(PROBES, *shape, generator=torch.Generator().manual_seed(0))
+        images = (3 * noise - 1.5).clamp(0, 1)
+        for scoring.singly in False, True:
+            try:
+                outputs = scoring(images)
+            except Exception as error:  # the wrong shape can fail in any way
+                failures.append(error)
+                continue
+            if len(outputs) == PROBES:
+                return images, outputs
+    tried = f"images of shape {image_shape}" if image_shape else "28x28 images or other usual ones"
+    why = f" It says: {str(failures[0])[:300]}" if failures else ""
     raise Refusal(
-        f"The module gives no row of scores for images of 28x28 pixels. {failures[:1]}"
+        f"The module gives no row of scores for {tried}. Give its image_shape.{why}"
     ) from next(iter(failures), None)
 
 
-def _scores_in(output: Any) -> torch.Tensor:
-    return output[0] if isinstance(output, tuple | list) else output
+def _shapes(module: torch.nn.Module, given: Shape | None) -> Iterator[Shape]:
+    if given:
+        yield from [(1, *given)] * (len(given) == 2) + [given, (math.prod(given),)]
+        return
+    yield from MNIST_SHAPES
+    weight = next((weight for weight in module.parameters() if weight.ndim > 1), None)
+    if weight is not None and weight.ndim == 2:
+        yield (weight.shape[1],)
+    elif weight is not None:
+        yield from ((weight.shape[1], side, side) for side in (*USUAL_SIDES, *range(4, 64)))
 
 
-def _compare(network: Network, images: torch.Tensor, expected: torch.Tensor) -> None:
+def _tolerance(scoring: Scoring, outputs: torch.Tensor) -> float:
+    return max(1e-4, 20 * torch.finfo(scoring.dtype).eps) * max(1, float(outputs.abs().max()))
+
+
+def _is_random(scoring: Scoring, images: torch.Tensor, expected: torch.Tensor) -> bool:
+    """An answer that depends on the rest of the batch is cured by asking for each image alone."""
+    rounding = 1e-6 * float(expected.abs().max())
+    if any((scoring(images) - expected).abs().max() > rounding for _ in range(REPEATS)):
+        return True
+    in_company = scoring(torch.cat([images[:1], 1 - images[1:] / 2]))[0]
+    if (in_company - expected[0]).abs().max() <= _tolerance(scoring, expected):
+        return False
+    with suppress(ValueError):  # BatchNorm without running statistics refuses a single image
+        scoring(images[:1])
+        scoring.singly = True
+        expected[:] = scoring(images)
+    return not scoring.singly
+
+
+def _compare(
+    network: Network, images: torch.Tensor, expected: torch.Tensor, tolerance: float
+) -> None:
     """The last word: on images that were not watched, both must give the same outputs."""
-    ours, theirs = network.scores(_array(images)).astype(np.float64), _array(expected)
-    tolerance = max(1e-3, 20 * torch.finfo(expected.dtype).eps) * max(1, np.abs(ours).max())
-    if not any(
-        np.allclose(a, b, rtol=0, atol=tolerance)
-        for a, b in [(ours, theirs), (softmax(ours), theirs), (softmax(ours), softmax(theirs))]
-    ):
-        raise unsupported("The module", "gives other outputs than its layers do: is it random?")
+    ours, theirs = network.scores(images.numpy()).astype(float), expected.numpy(force=True)
+    pairs = (ours, theirs), (softmax(ours), theirs), (softmax(ours), softmax(theirs))
+    if ours.shape != theirs.shape or not any(np.allclose(a, b, 0, tolerance) for a, b in pairs):
+        raise Unsupported("it", "computes more than its layers do")
 
 
-def _array(value: Any) -> np.ndarray:
-    return torch.as_tensor(value, dtype=torch.float64, device="cpu").numpy()
+def _as_clause(error: ValueError) -> str:
+    sentence = str(error).removesuffix(".")
+    return sentence[:1].lower() + sentence[1:]
 
 
-class _Watcher(torch.overrides.TorchFunctionMode):
-    """Sees every PyTorch function that is called, whether by a layer or by hand."""
+def _are_probabilities(outputs: torch.Tensor) -> bool:
+    return bool(outputs.min() >= 0 and (outputs.sum(dim=1) - 1).abs().max() < 0.02)
 
-    def __init__(self, module: torch.nn.Module) -> None:
-        super().__init__()
-        self.names = {part: name for name, part in module.named_modules()}
-        self.running = [module]
 
-    def follow(self, images: torch.Tensor) -> Network:
-        self.chain, self.values = Chain(images[0].numel()), [images]
-        with ExitStack() as hooks:
-            for part in self.names:
-                hooks.enter_context(part.register_forward_pre_hook(self._enter))
-                hooks.enter_context(part.register_forward_hook(self._leave))
-            with self:
-                scores = _scores_in(self.running[0](images))
-        if scores is not self.values[-1]:
-            raise unsupported("The module", "does not return what its last layer gives")
-        return self.chain.network()
+def _gradient_fault(network: Network, pixels: Floats) -> str | None:
+    try:
+        scores, cache = network.forward(pixels)
+        direction = np.random.default_rng(0).normal(size=scores.shape)
+        return None if network.backward(direction, cache).any() else "zero"
+    except (RuntimeError, TypeError):  # it left autograd, as for NumPy or a JPEG encoder
+        return "missing"
 
-    def _enter(self, part: torch.nn.Module, _: Any) -> None:
-        self.running.append(part)
 
-    def _leave(self, *_: Any) -> None:
-        self.running.pop()
+class _Survey(torch.overrides.TorchFunctionMode):
+    """Counts the work on black images, and sees whether they are still black at the first layer."""
+
+    multiply_adds = 0
+    centres_pixels: bool | None = None
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        kwargs = kwargs or {}
-        result = func(*args, **kwargs)
-        given = [*args, *kwargs.values()]
-        given += [item for group in given if isinstance(group, list | tuple) for item in group]
-        followed = [item for item in given if any(item is value for value in self.values)]
-        name = func.__name__.strip("_")
-        gives_values = isinstance(_scores_in(result) if result is not None else 0, torch.Tensor)
-        if followed and (gives_values or name in READS_VALUES):
-            part = self.running[-1]
-            where = f"{type(part).__name__} {self.names[part]!r}".removesuffix(" ''")
-            self.chain.step = f"{name} in {where}"
-            if len(followed) > 1 or followed[0] is not self.values[-1]:
-                raise unsupported(self.chain.step, "joins or starts a branch")
-            if not (gives_values and args and self._apply(name, args, kwargs, result)):
-                raise unsupported(self.chain.step)
-            self.values.append(result)
+        result = func(*args, **(kwargs or {}))
+        has_weight = func.__name__ in ("linear", "conv1d", "conv2d") and len(args) > 1
+        if has_weight:
+            self.multiply_adds += result.numel() * args[1][0].numel()
+        if self.centres_pixels is None and args and (has_weight or func.__name__.endswith("_norm")):
+            self.centres_pixels = bool(args[0].max() < 0)
         return result
-
-    def _apply(self, name: str, args: Any, options: dict[str, Any], result: Any) -> bool:
-        chain, (first, *others) = self.chain, args
-        swapped = first is not self.values[-1]
-        if name.removeprefix("r") in ARITHMETIC and not options:
-            constant = _array(first if swapped else others[0])
-            chain.arithmetic(name.removeprefix("r"), constant, swapped=swapped != (name[0] == "r"))
-        elif swapped:
-            return False
-        elif name == "linear":
-            weight, bias = [*others, *options.values(), None][:2]
-            chain.linear(_array(weight))
-            chain.arithmetic("add", 0 if bias is None else _array(bias))
-        elif name in ("matmul", "mm"):
-            chain.linear(_array(others[0]).T)
-        elif name == "relu" or (name in ("clamp", "clamp_min") and _is_relu(others, options)):
-            chain.relu()
-        elif name in ("softmax", "log_softmax"):
-            chain.softmax()
-            return options.get("dim", others[0] if others else None) in (None, 1, -1)
-        elif name == "log":
-            chain.log()
-        elif name in ("permute", "transpose"):
-            chain.transpose(tuple(first.shape), _axes(name, first.ndim, np.ravel(others).tolist()))
-        elif "dropout" in name:
-            return not options.get("training", True)
-        else:
-            return name in SAME_VALUES and result.is_floating_point()
-        return True
-
-
-def _is_relu(limits: list[Any], named: dict[str, Any]) -> bool:
-    return (limits, named) in (([0], {}), ([], {"min": 0}))
-
-
-def _axes(name: str, count: int, given: list[int]) -> tuple[int, ...]:
-    given = [axis % count for axis in given]
-    swap = dict(zip(given, reversed(given), strict=True))
-    return tuple(given if name == "permute" else (swap.get(axis, axis) for axis in range(count)))

@@ -9,27 +9,49 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fooled.core.network import Network
+from fooled.core.arrays import Floats, Shape
+from fooled.core.layers import Linear, Sliding
+from fooled.core.network import Network, Rescaled
+from fooled.readers.networks.chain import Chain
+from fooled.readers.networks.limits import Refusal
 
 
 class Normalisation(NamedTuple):
-    mean: float = 0.0
-    std: float = 1.0
+    """Each is one number, or a tuple with one for each channel."""
+
+    mean: Any = 0.0
+    std: Any = 1.0
 
     def __str__(self) -> str:
         if self == RAW:
             return "raw pixels in [0, 1]"
-        return f"pixels normalised by mean {self.mean:.6g} and std {self.std:.6g}"
+        mean, std = (", ".join(f"{number:.6g}" for number in np.ravel(part)) for part in self)
+        return f"pixels normalised by mean {mean} and std {std}"
+
+    def by_pixel(self, shape: Shape) -> list[Floats]:
+        """The mean and the std as flat rows. The channels are the shorter end of the shape."""
+        channels = min(shape[0], shape[2]) if len(shape) == 3 else 1
+        if not {np.size(self.mean), np.size(self.std)} <= {1, channels}:
+            raise Refusal(f"The mean and the std need a number for each of {channels} channel(s).")
+        spread: Any = np.tile if channels == shape[-1] != shape[0] else np.repeat
+        return [spread(part, math.prod(shape) // np.size(part)) for part in self]
 
     def folded_into(self, network: Network) -> Network:
         if self == RAW:
             return network
-        (weight, bias), *rest = network.layers
+        mean, std = self.by_pixel(network.image_shape)
+        if network.unprovable:  # its layers are not the whole story
+            return Rescaled(network, mean, std)
+        chain = Chain(network.image_shape)
         with np.errstate(all="ignore"):  # Network refuses what overflows
-            weight = weight.astype(np.float64) / self.std
-            return Network(
-                [(weight, bias - self.mean * weight.sum(axis=1)), *rest], network.image_shape
-            )
+            chain.reshape((-1,))
+            chain.arithmetic("sub", mean)
+            chain.arithmetic("div", std)
+            for layer in network.sequence:
+                if isinstance(layer, Linear | Sliding):
+                    chain.reshape(layer.input_shape)
+                chain.add(layer)
+            return Network(chain.network().sequence, network.image_shape)
 
 
 RAW = Normalisation()
@@ -42,9 +64,9 @@ def stated(mean: Any, std: Any) -> Normalisation | None:
     if mean is None or std is None:
         raise ValueError("Give both mean and std, or neither.")
     try:
-        mean, std = (np.asarray(value, float).item() for value in (mean, std))
+        means, stds = (np.asarray(value, float).ravel() for value in (mean, std))
     except (TypeError, ValueError):
-        raise ValueError("The mean and the std must be one number each.") from None
-    if not (math.isfinite(mean) and 0 < std < math.inf):
+        raise ValueError("The mean and the std must be numbers.") from None
+    if not (means.size and stds.size and np.isfinite([*means, *stds]).all() and stds.min() > 0):
         raise ValueError(f"The mean must be finite and the std above 0, not {mean} and {std}.")
-    return Normalisation(mean, std)
+    return Normalisation(*(a.item() if a.size == 1 else tuple(a.tolist()) for a in (means, stds)))

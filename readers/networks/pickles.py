@@ -59,8 +59,12 @@ def _made(opcode: str, argument: Any, taken: list[Any]) -> Any:
             return Thing(argument.replace(" ", "."))
         case "STACK_GLOBAL", [str(module), str(name)]:
             return Thing(f"{module[:200]}.{name[:200]}")
+        case "REDUCE", [Thing("collections.OrderedDict"), [list(old)]]:  # as Python 2 wrote it
+            return _made("SETITEMS", None, [Thing("dict"), *(x for k, v in old for x in (k, v))])
         case (("REDUCE" | "NEWOBJ" | "NEWOBJ_EX"), [Thing(name), arguments, *_]):
             return Thing(name, arguments)
+        case "BINPERSID", [["module", kind, *_]]:  # the old format wraps a module's class
+            return kind
         case "BINPERSID", [arguments]:
             return Thing("storage", arguments)
         case "EMPTY_DICT", []:

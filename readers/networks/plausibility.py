@@ -1,25 +1,22 @@
-"""Catching a misread network, by asking real digits whether another reading fits it better.
+"""Catching a wrong normalisation, by asking real digits whether another one fits better.
 
 Accuracy alone cannot tell: a network that wants normalised pixels still reads about 95% of raw
 ones, while its robustness comes out wrong by tens of points.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from fooled.core import attack
-from fooled.core.network import Floats, Integers, Layer, Network
-from fooled.readers.networks.limits import SUPPORTED, Refusal
+from fooled.core.network import Floats, Integers, Network
+from fooled.readers.networks.limits import Refusal
 from fooled.readers.networks.normalisation import RAW, Normalisation
 
 Digits = tuple[Floats, Integers]
-Activation = Callable[[np.ndarray], np.ndarray]
 
-# Each with the share of the loss that it must get below to be believed. Networks trained against
+# Each with the fraction of the loss that it must get below to be believed. Networks trained against
 # large attacks do a little better on pixels made brighter, so 0 to 255 has to win by more.
 NORMALISATIONS = {
     RAW: 0.85,
@@ -27,17 +24,9 @@ NORMALISATIONS = {
     Normalisation(0.5, 0.5): 0.85,
     Normalisation(0, 1 / 255): 0.5,
 }
-ACTIVATIONS: dict[str, Activation] = {
-    "Tanh": np.tanh,
-    "Sigmoid": lambda values: (1 + np.tanh(values / 2)) / 2,
-    "ELU": lambda values: np.maximum(values, np.expm1(np.minimum(values, 0))),
-    "LeakyReLU": lambda values: np.maximum(values, 0.2 * values),
-    "no activation": lambda values: values,
-}
 DIGITS_TO_CHECK = 2000
 MAY_BE_MISREAD = "The network may be misread"
-MOST_LAYERS_TO_REORDER = 6
-MOST_WEIGHTS_TO_TRY = 100_000_000
+TWICE = "The pixels would be normalised twice: {}. Leave out the mean and the std."
 
 
 class Fit(NamedTuple):
@@ -46,55 +35,51 @@ class Fit(NamedTuple):
     accuracy: float
     losses: Floats
 
-    def beats(self, other: "Fit", share: float, standard_errors: float = 3) -> bool:
+    def __str__(self) -> str:
+        return f"{self.accuracy:.1%} right, loss {self.losses.mean():.2f}"
+
+    def beats(self, other: "Fit", fraction: float, standard_errors: float = 3) -> bool:
         # Square roots, so that a few digits with huge losses do not drown the rest.
         gains = np.sqrt(other.losses) - np.sqrt(self.losses)
         beyond_chance = gains.mean() > standard_errors * gains.std() / math.sqrt(len(gains))
-        much_lower = self.losses.mean() < share * other.losses.mean()
+        much_lower = self.losses.mean() < fraction * other.losses.mean()
         return bool(self.accuracy > 0.5 and beyond_chance and much_lower)
 
 
-class Rival(NamedTuple):
-    """Another reading, and the fit of the chosen one by the same measure."""
-
-    fit: Fit
-    ours: Fit
-    share: float
-    how: str
-    advice: str
-    may_refuse: bool = True
-
-    def __str__(self) -> str:
-        theirs, ours = (
-            f"{fit.accuracy:.1%} right, loss {fit.losses.mean():.2f}"
-            for fit in (self.fit, self.ours)
-        )
-        return (
-            f"it fits known digits better with {self.how} ({theirs}) than as read ({ours}). "
-            f"{self.advice}"
-        )
-
-
 def doubts(
-    network: Network, given: Normalisation | None, digits: Digits, *, relu_assumed: bool
+    network: Network,
+    given: Normalisation | None,
+    digits: Digits,
+    *,
+    declares_raw: bool,
+    centres_pixels: bool,
 ) -> list[str]:
     """Sentences on what looks wrong. Raises ValueError if an assumption is clearly wrong.
 
-    A normalisation that was `given` is no assumption: it may be doubted, but is not refused.
+    A normalisation that was `given` is no assumption, and is only doubted. But where the source
+    `declares_raw` pixels, the digits must bear it out. A network that `centres_pixels` itself
+    may still want them scaled.
     """
-    ours = _fit(network.layers, given or RAW, digits)
-    rivals = list(_other_normalisations(network, given, digits, ours))
-    if relu_assumed and len(network.layers) > 1:
-        for name, activation in ACTIVATIONS.items():
-            fit = _fit(network.layers, given or RAW, digits, activation)
-            rivals.append(Rival(fit, ours, 0.8, f"{name} in place of ReLU", SUPPORTED))
-    rivals.sort(key=lambda r: r.fit.losses.mean() / (r.share * r.ours.losses.mean() + 1e-12))
-    clear = [rival for rival in rivals if rival.fit.beats(rival.ours, rival.share)]
-    if clear and clear[0].may_refuse:
-        raise Refusal(f"The network would be misread: {clear[0]}")
-    likely = clear or [r for r in rivals if r.fit.beats(r.ours, r.share + 0.1, standard_errors=2)]
-    if likely:
-        return [f"{MAY_BE_MISREAD}: {likely[0]}"]
+    count = max(100, 10**9 // network.multiply_adds)
+    tried = [each for each in NORMALISATIONS if not (centres_pixels and each.mean)]
+    tried = [RAW] if _clips_pixels(network, digits[0][:8]) else tried
+    fits = _fits(network, given or RAW, tried, (digits[0][:count], digits[1][:count]))
+    ours = fits.pop(given or RAW)
+    if declares_raw and RAW in fits and fits[RAW].losses.mean() < ours.losses.mean():
+        raise Refusal(TWICE.format("this network was saved to take raw pixels"))
+    others = sorted(fits, key=lambda other: fits[other].losses.mean() / NORMALISATIONS[other])
+    clear = [other for other in others if fits[other].beats(ours, NORMALISATIONS[other])]
+    likely = [other for other in others if fits[other].beats(ours, NORMALISATIONS[other] + 0.1, 2)]
+    if best := next(iter(clear or likely), None):
+        finding = (
+            f"it fits known digits better with {best} ({fits[best]}) than as read ({ours}). "
+            f"If it was trained that way, give mean {best.mean:g} and std {best.std:g}."
+        )
+        if given is None:
+            finding += " If it was trained on raw pixels, give mean 0 and std 1."
+        if clear and given is None:
+            raise Refusal(f"The network would be misread: {finding}")
+        return [f"{MAY_BE_MISREAD}: {finding}"]
     if ours.accuracy < 0.8:
         return [
             f"The network reads only {ours.accuracy:.1%} of known digits right. It is barely "
@@ -103,62 +88,36 @@ def doubts(
     return []
 
 
-def best_order(network: Network, given: Normalisation | None, digits: Digits) -> tuple[int, ...]:
-    """The layers' places, changed only if another order clearly reads the digits better."""
-    layers, digits = network.layers, (digits[0][:200], digits[1][:200])
-    first, *middle, last = as_given = tuple(range(len(layers)))
-    ours = _fit(layers, given or RAW, digits)
-    if ours.accuracy > 0.9 or len(middle) > MOST_LAYERS_TO_REORDER:
-        return as_given
-    orders = [
-        order
-        for order in ((first, *between, last) for between in permutations(middle))
-        if all(len(layers[a].bias) == layers[b].weight.shape[1] for a, b in pairwise(order))
-    ]
-    affordable = 1 + MOST_WEIGHTS_TO_TRY // sum(layer.weight.size for layer in layers)
-    fits = {
-        order: _fit([layers[place] for place in order], given or RAW, digits)
-        for order in orders[:affordable]
-    }
-    best = min(fits, key=lambda order: fits[order].losses.sum())
-    return best if fits[best].beats(ours, 0.85) else as_given
+@np.errstate(all="ignore")
+def _clips_pixels(network: Network, images: Floats) -> bool:
+    """Such a network was made for [0, 1]. Normalising merely thickens the strokes that it sees."""
+    values = 4 * images - 1
+    return np.array_equal(network.scores(values), network.scores(values.clip(0, 1)))
 
 
-def _other_normalisations(
-    network: Network, given: Normalisation | None, digits: Digits, ours: Fit
-) -> Iterator[Rival]:
+@np.errstate(all="ignore")  # a wrong reading may overflow, and then fits badly
+def _fits(
+    network: Network, chosen: Normalisation, others: list[Normalisation], digits: Digits
+) -> dict[Normalisation, Fit]:
     def under_attack(normalisation: Normalisation) -> Fit:
-        with np.errstate(all="ignore"):
-            images = attack(normalisation.folded_into(network), *digits, 0.1, "fgsm").images
-        return _fit(network.layers, normalisation, (images, digits[1]))
+        images = attack(normalisation.folded_into(network), *digits, 0.1, "fgsm").images
+        return _fit(network, normalisation, (images, digits[1]))
 
+    fits = {each: _fit(network, each, digits) for each in dict.fromkeys([chosen, *others])}
+    if network.is_random or not network.has_gradient:
+        return fits
     # A defended network was trained to fit attacked digits, and clean ones say little about it.
-    attacked = under_attack(given or RAW)
-    if is_defended := attacked.accuracy > 0.5:
-        ours = Fit(ours.accuracy, (ours.losses + attacked.losses) / 2)
-    for other, share in NORMALISATIONS.items():
-        if other != (given or RAW):
-            fit = _fit(network.layers, other, digits)
-            if is_defended:
-                fit = Fit(fit.accuracy, (fit.losses + under_attack(other).losses) / 2)
-            advice = f"If it was trained that way, give mean {other.mean:g} and std {other.std:g}."
-            if given is None:
-                advice += " If it was trained on raw pixels, give mean 0 and std 1."
-            yield Rival(fit, ours, share, str(other), advice, may_refuse=given is None)
+    if (attacked := under_attack(chosen)).accuracy > 0.5:
+        for each, fit in fits.items():
+            losses = (attacked if each == chosen else under_attack(each)).losses
+            fits[each] = Fit(fit.accuracy, (fit.losses + losses) / 2)
+    return fits
 
 
-def _fit(
-    layers: Sequence[Layer],
-    normalisation: Normalisation,
-    digits: Digits,
-    activation: Activation = lambda values: np.maximum(values, 0),
-) -> Fit:
-    images, labels = digits
-    with np.errstate(all="ignore"):  # a wrong reading may overflow, and then fits badly
-        values = (images.reshape(len(labels), -1) - normalisation.mean) / normalisation.std
-        for weight, bias in layers[:-1]:
-            values = activation(values @ weight.T + bias)
-        scores = np.nan_to_num(values @ layers[-1].weight.T + layers[-1].bias).astype(np.float64)
+def _fit(network: Network, normalisation: Normalisation, digits: Digits) -> Fit:
+    (images, labels), (mean, std) = digits, normalisation.by_pixel(network.image_shape)
+    values = (images.reshape(len(labels), -1) - np.float32(mean)) / np.float32(std)
+    scores = np.nan_to_num(network.scores(values)).astype(np.float64)
     scores -= scores.max(axis=1, keepdims=True)
     # Each reading gets its best scale of scores: merely being surer of itself must not win.
     scaled = np.geomspace(0.1, 100, 25)[:, None, None] * (scores / (scores.std() or 1))

@@ -1,74 +1,105 @@
-"""From a file, an upload or a module to a network."""
+"""From a file or an upload to a network."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from fooled.core.arrays import Shape
 from fooled.core.network import Network
 from fooled.readers.networks import kinds
 from fooled.readers.networks.checkpoints import checkpoint_arrays
 from fooled.readers.networks.interpreting import (
     Reading,
+    Source,
     check_reads_digits,
-    from_arrays,
-    from_graph,
+    interpret,
+    take_normalisation,
 )
 from fooled.readers.networks.limits import (
     MOST_BYTES,
     MOST_UPLOAD_BYTES,
-    MOST_UPLOAD_UNITS,
     Refusal,
     check_size,
+    check_upload,
 )
-from fooled.readers.networks.normalisation import Normalisation, stated
-from fooled.readers.networks.npz import npz_arrays
+from fooled.readers.networks.normalisation import stated
+from fooled.readers.networks.npz import npz_arrays, saved_network
 from fooled.readers.networks.plausibility import Digits
-from fooled.readers.networks.state_dict import stack_from
+from fooled.readers.networks.state_dict import (
+    NeedsActivation,
+    NeedsModel,
+    activation_named,
+    stack_from,
+)
 from fooled.readers.networks.tensors import safetensors_arrays
 
 
-def open_file(path: Path, given: Normalisation | None, digits: Digits | None) -> Reading:
+def read_file(
+    path: Path, activation: str | None, model: str | None, image_shape: Shape | None
+) -> Source:
+    """`activation` and `model` say how bare weights are used. Other files record that."""
     check_size(path.stat().st_size)
-    content = path.read_bytes()
+    content, notes = path.read_bytes(), list[str]()
     match kinds.kind_of(content, path.name):
-        case kinds.NPZ:
-            return _from_npz(content, given, digits, MOST_BYTES)
-        case kinds.SAFETENSORS:
-            return from_arrays(safetensors_arrays(content), given, digits, keeps_order=False)
         case kinds.ONNX:
-            from fooled.readers.networks.onnx_file import read_onnx
+            from fooled.readers.networks.onnx_graph import read_onnx
 
-            return from_graph(read_onnx(content, path.parent), given, digits)
-    arrays, notes = checkpoint_arrays(content)
-    reading = from_arrays(arrays, given, digits)
-    return Reading(reading.network, (*notes, *reading.notes))
+            return read_onnx(content, path.parent, image_shape)
+        case kinds.NPZ:
+            arrays, ours = npz_arrays(content, MOST_BYTES)
+            if ours:
+                return Source(saved_network(arrays), declares_raw=True)
+        case kinds.SAFETENSORS:
+            arrays = safetensors_arrays(content)
+        case _:
+            arrays, notes = checkpoint_arrays(content)
+    if model is None:
+        source = _stack(arrays, activation)
+    else:
+        from fooled.readers.networks.model_class import module_with_weights
+        from fooled.readers.networks.modules import read_module
+
+        source = read_module(module_with_weights(model, arrays), image_shape)
+    return source._replace(notes=(*notes, *source.notes))
 
 
-def open_npz(content: bytes, digits: Digits, *, mean: Any = None, std: Any = None) -> Reading:
-    """An uploaded network for MNIST, checked against `digits` (images and labels). NumPy only."""
+def open_npz(
+    content: bytes,
+    digits: Digits,
+    *,
+    activation: str | None = None,
+    mean: Any = None,
+    std: Any = None,
+) -> Reading:
+    """An uploaded network for MNIST, checked against `digits` (images and labels). NumPy only.
+
+    Bare weights raise `NeedsActivation` until they are given an `activation`.
+    """
     if (kind := kinds.kind_of(content)) != kinds.NPZ:
         raise Refusal(
-            f"This is {kind}, and the page takes .npz files. Convert it in Python: "
-            'save_network(load_network("FILE"), "mine.npz")'
+            f"This is {kind}, and the page takes .npz files. "
+            "Convert it with: fooled save FILE mine.npz"
         )
-    network = read_npz(content)  # the check against digits costs more, so the limits come first
-    check_reads_digits(network)
-    if sum(network.shape[1:-1]) > MOST_UPLOAD_UNITS:
-        raise Refusal(
-            f"An upload may have {MOST_UPLOAD_UNITS:,} hidden units. Use fooled evaluate for more."
-        )
-    return _from_npz(content, stated(mean, std), digits, MOST_UPLOAD_BYTES)
+    arrays, ours = npz_arrays(content, MOST_UPLOAD_BYTES)
+    try:
+        source = Source(saved_network(arrays), (), True) if ours else _stack(arrays, activation)
+    except NeedsActivation as error:
+        raise NeedsActivation(error.finding, "Choose the one between its layers.") from None
+    except NeedsModel as error:
+        line = "fooled save FILE mine.npz --model net.py:Net"
+        raise Refusal(f"{error} Convert it with the help of its class: {line}") from None
+    check_reads_digits(source.network)
+    check_upload(source.network)  # the check against digits costs more, so the limits come first
+    return interpret(source, stated(mean, std), digits)
 
 
 def read_npz(content: bytes) -> Network:
-    """The network in an .npz file, with no check against digits."""
-    return _from_npz(content, None, None, MOST_UPLOAD_BYTES).network
+    """The network in a file that Fooled saved."""
+    return saved_network(npz_arrays(content, MOST_BYTES)[0])
 
 
-def _from_npz(
-    content: bytes, given: Normalisation | None, digits: Digits | None, limit: int
-) -> Reading:
-    arrays, ours = npz_arrays(content, limit)
-    if not ours:
-        return from_arrays(arrays, given, digits)
-    network = stack_from(arrays).network
-    return from_graph(network, given, digits) if given else Reading(network)
+def _stack(arrays: Mapping[str, np.ndarray], activation: str | None) -> Source:
+    stored = take_normalisation(arrays := dict(arrays))
+    return Source(stack_from(arrays, activation_named(activation)), stored=stored)

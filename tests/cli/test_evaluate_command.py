@@ -8,7 +8,7 @@ from fooled.artifacts import load_digits, load_network, save_network
 from fooled.core import Network, certify
 from fooled.readers.networks.normalisation import Normalisation
 
-SMALL = "--digits", 40, "--epsilons", "0.1,0.02", "--workers", 1
+SMALL = "--digits", 40, "--epsilons", "0.1,0.02", "--workers", 1, "--activation=relu"
 
 
 @pytest.fixture
@@ -56,10 +56,11 @@ def test_each_network_gets_its_own_normalisation(contest, capsys, options):
     summary = run_json(capsys, "evaluate", "class/normalised.npz", "standard", *SMALL, *options)
     first, second = summary["networks"]
     assert first["curve"] == second["curve"] and first["rank"] == second["rank"] == 1
-    assert "mean 0.5 and std 0.5" in first["notes"][0] and "Assumed ReLU" in first["notes"][1]
+    assert "mean 0.5 and std 0.5" in first["notes"][0]
 
 
 def test_a_normalisation_that_does_not_suit_an_entry_shows_in_the_ranking(contest, capsys):
+    np.savez("class/李.npz", **np.load("class/=1+1 $李$.npz"))  # as bare weights
     out = run(capsys, "evaluate", "class", *SMALL, "--mean", 0.5, "--std", 0.5).out
     (doubted,) = (line for line in out.splitlines() if line.strip().endswith("may be misread"))
     assert "李" in doubted
@@ -110,7 +111,13 @@ def test_a_network_of_other_images_is_checked_on_those(tmp_path, capsys):
     inverted = Network([(-weight, bias + weight.sum(axis=1)), *later])
     np.savez(tmp_path / "net.npz", *(array.T for layer in inverted.layers for array in layer))
     np.savez(tmp_path / "own.npz", images=np.uint8(255 * (1 - images)), labels=labels)
-    words = "evaluate", tmp_path / "net.npz", "--data", tmp_path / "own.npz", *SMALL
+    words = (
+        "evaluate",
+        tmp_path / "net.npz",
+        "--data",
+        tmp_path / "own.npz",
+        *SMALL,
+    )
     (entry,) = run_json(capsys, *words)["networks"]
     assert entry["clean"]["accuracy"] > 0.9
     assert not any("misread" in note for note in entry["notes"])

@@ -7,6 +7,7 @@ import time
 import tracemalloc
 import zipfile
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ import safetensors.torch
 import torch
 from numpy.lib import format as npy
 from PIL import Image
-from support.graphs import graph
+from support.graphs import graph, node
 from support.handwriting import encoded, enlarged
 from support.networks import as_torch, random_network
 
@@ -25,6 +26,7 @@ from fooled.readers.digits import load_own_digits
 from fooled.readers.networks import npz_bytes
 
 ROUNDS = int(os.environ.get("FOOLED_FUZZ_ROUNDS", "120"))
+KERAS = Path(__file__).parent / "samples" / "keras-colour.onnx"
 NETWORK = random_network((6, 3, 3, 3, 2))
 
 
@@ -50,7 +52,7 @@ def capped(read, content, path):
 
 
 def read_network(path):
-    return open_network(path, check=False)
+    return open_network(path, check=False, activation="relu")
 
 
 def written(save, *arguments, **options):
@@ -120,6 +122,8 @@ SAMPLES = {
     ),
     "safetensors": (read_network, lambda: safetensors.torch.save(STATE)),
     "onnx": (read_network, onnx_bytes),
+    "npz of layers": (read_network, lambda: npz_bytes(read_network(KERAS).network)),
+    "keras": (read_network, KERAS.read_bytes),
     "digits": (load_own_digits, digits_bytes),
     "upright jpeg": (load_picture, upright),
     **{k: (load_picture, lambda k=k: picture(k)) for k in ("PNG", "GIF", "BMP", "TIFF", "WEBP")},
@@ -157,6 +161,17 @@ def product_of_thin_matrices():
     return graph([("MatMul", "a"), ("MatMul", "b")], constants, ("N", 50_000)).SerializeToString()
 
 
+def convolution(**options):
+    constants = {"w": np.ones((1, 1, 3, 3), np.float32)}
+    return graph([("Conv", "w", options)], constants, ("N", 1, 28, 28)).SerializeToString()
+
+
+def huge_constant():
+    model = graph([("MatMul", "w")], {"shape": np.array([784, 10**9])})
+    model.graph.node.insert(0, node("ConstantOfShape", ["shape"], "w"))
+    return model.SerializeToString()
+
+
 BOMBS = {
     "npy header": (lying_npy, "damaged"),
     "declares gigabytes": (lambda: declaring(4 * 10**9), "too large"),
@@ -167,12 +182,14 @@ BOMBS = {
         lambda: written(torch.save, {"0.weight": torch.ones(1).expand(10**5, 10**5)}),
         "too large",
     ),
-    "bytearray": (lambda: checkpoint(b"cbuiltins\nbytearray\nJ\xff\xff\xff\x7f\x85R"), "run"),
+    "bytearray": (lambda: checkpoint(b"cbuiltins\nbytearray\nJ\xff\xff\xff\x7f\x85R"), "no state"),
     "memo": (lambda: checkpoint(b"Nr\xff\xff\xff\x7f"), "no state dict"),
     "doubling key": (lambda: checkpoint(b"})" + b"q\x00h\x00\x86" * 200 + b"Ns"), "no state dict"),
     "deep nesting": (lambda: checkpoint(b")" + b"\x85" * 20_000), "no state dict"),
     "holds itself": (lambda: checkpoint(b"}q\x00X\x01\x00\x00\x00ah\x00s"), "no state dict"),
     "huge product": (product_of_thin_matrices, "too large"),
+    "huge padding": (lambda: convolution(pads=[10**5] * 4), "wide"),
+    "huge constant": (huge_constant, "too large"),
     "huge input": (lambda: graph([], {}, (1, 10**6, 10**6)).SerializeToString(), "wide"),
 }
 

@@ -3,56 +3,26 @@
 import argparse
 import copy
 import gzip
-import io
 import os
 import pickle
 import zipfile
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
-from support.networks import random_network
-from support.trained import MNIST, arrays, assert_computes, renamed, trained
+from support.trained import MNIST, SAVERS, arrays, assert_computes, renamed, trained
 from torch import nn
+from torch.nn.utils import parametrizations, prune
 
-from fooled.artifacts import load_digits, load_network, save_network
-from fooled.artifacts.networks import AssumptionWarning, open_network
-from fooled.readers.networks import npz_bytes, open_npz
+from fooled.artifacts import load_digits, networks
+from fooled.readers.networks import open_npz
 
 pytestmark = pytest.mark.filterwarnings("ignore::fooled.artifacts.networks.AssumptionWarning")
 
 SQUARE = (784, 24, 24, 24, 24, 10)
-SAVERS = {
-    "npz": lambda state, path: np.savez(path, **arrays(state)),
-    "safetensors": save_file,
-    "pt": torch.save,
-    "pth": lambda state, path: torch.save(state, path, _use_new_zipfile_serialization=False),
-    "ckpt": lambda state, path: torch.save(state, path, pickle_protocol=5),
-}
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, kind="pt"):
-        SAVERS[kind](content, path := tmp_path / f"network.{kind}")
-        return path
-
-    return save
-
-
-def test_a_saved_network_is_a_plain_state_dict_and_reads_back_exactly(tmp_path, recwarn):
-    network = random_network((5, *[4] * 11, 3))
-    save_network(network, path := tmp_path / "new" / "network.npz")
-    assert list(np.load(path))[:3] == ["0.weight", "0.bias", "2.weight"]
-    assert npz_bytes(load_network(path)) == path.read_bytes() == npz_bytes(network)
-    assert not recwarn.list
-
-
-def test_a_later_format_is_refused(tmp_path):
-    (path := tmp_path / "new.npz").write_bytes(npz_bytes(random_network((4, 2)))[:-1] + b"2")
-    with pytest.raises(ValueError, match="newer release"):
-        load_network(path)
+load_network = partial(networks.load_network, activation="relu", check=False)
+open_network = partial(networks.open_network, activation="relu", check=False)
 
 
 def test_names_and_wrong_sources():
@@ -64,32 +34,90 @@ def test_names_and_wrong_sources():
 
 
 @pytest.mark.parametrize("kind", SAVERS)
+@pytest.mark.parametrize("names", ["0 2 4 6 8", "module.in module.fc8 module.fc9 module.fc10 out"])
+def test_shapes_and_numbers_give_the_order_of_the_layers(saved, kind, names):
+    state = dict(reversed(renamed(trained(SQUARE), names.split()).items()))
+    assert_computes(load_network(saved(state, kind)), trained(SQUARE))
+
+
+def test_an_order_that_nothing_shows_is_asked_for(saved):
+    state = renamed(trained(SQUARE), ["in", "up", "over", "down", "out"])
+    with pytest.raises(ValueError, match=r'(?s)whether .down. or .up. runs first.*model="net.py'):
+        load_network(saved(state))
+
+
 @pytest.mark.parametrize(
-    "names",
+    "kind", [nn.ReLU, nn.LeakyReLU, nn.Tanh, nn.Sigmoid, nn.ELU, nn.GELU, nn.SiLU]
+)
+def test_the_activation_is_asked_for_with_a_line_that_works(saved, kind):
+    module = copy.deepcopy(trained())
+    module[1] = module[3] = kind()
+    with pytest.raises(ValueError, match="does not record the activations") as refusal:
+        networks.load_network(saved(module.state_dict()), mean=0, std=0.5)
+    line = str(refusal.value).splitlines()[1].replace("relu", kind.__name__)
+    network = eval(line, {"load_network": partial(networks.load_network, check=False)})
+    assert_computes(network, lambda images: module(2 * images))
+
+
+def test_an_unknown_activation_lists_the_known_ones(saved):
+    with pytest.raises(ValueError, match=r"one of relu, .*silu, not 'mish'"):
+        load_network(saved(trained().state_dict()), activation="mish")
+
+
+def test_a_single_layer_needs_no_activation(saved):
+    layer = nn.Linear(784, 10)
+    assert_computes(load_network(saved(layer.state_dict()), activation=None), layer)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize(
+    "wrap",
     [
-        "0 2 4 6 8",
-        "module.fc8 module.fc9 module.fc10 module.fc11 module.out",
-        "_orig_mod.model.input _orig_mod.z _orig_mod.a _orig_mod.m _orig_mod.head",
-        "first fc3 fc1 fc2 last",
+        lambda layer: prune.l1_unstructured(layer, "weight", 0.5),
+        lambda layer: prune.l1_unstructured(layer, "bias", 0.5),
+        nn.utils.weight_norm,
+        lambda layer: nn.utils.weight_norm(layer, dim=None),
+        nn.utils.spectral_norm,
+        parametrizations.weight_norm,
+        parametrizations.spectral_norm,
     ],
 )
-def test_any_names_in_any_order_give_the_order_of_the_calls(saved, kind, names):
-    module = trained(SQUARE)
-    state = dict(reversed(renamed(module, names.split()).items()))
-    network, notes = open_network(saved(state, kind))
-    assert_computes(network, module)
-    assert f"in this order: {', '.join(names.split())}." in notes[0]
+def test_pruned_and_normalised_weights(saved, wrap):
+    module = copy.deepcopy(trained()).requires_grad_()
+    wrap(module[2])
+    for parameter in module[2].parameters():
+        parameter.data *= torch.rand(parameter.shape, generator=torch.manual_seed(0))
+    assert_computes(load_network(saved(module.eval().state_dict())), module)
+    assert_computes(load_network(module), module)
 
 
-def test_an_order_that_nothing_shows_is_refused(saved):
-    module = nn.Sequential(*[p for n in (784, 10, 10, 10) for p in (nn.Linear(n, 10), nn.ReLU())])
-    state = renamed(module, ["in", "up", "down", "out"])
-    with pytest.raises(ValueError, match="order of the layers"):
-        load_network(saved(state, "safetensors"))
-    assert_computes(load_network(saved(state, "pt")), module[:-1])
+def test_an_averaged_model_and_the_weights_of_a_loss(saved):
+    averaged = torch.optim.swa_utils.AveragedModel(trained())
+    assert_computes(load_network(saved(averaged.state_dict())), trained())
+    trainer = nn.ModuleDict({"net": trained(), "criterion": nn.NLLLoss(torch.ones(10))})
+    assert_computes(load_network(saved({"state_dict": trainer.state_dict()})), trained())
 
 
-@pytest.mark.parametrize("kind", ["pt", "pth"])
+def test_a_file_without_checksums(saved):
+    with torch.utils.serialization.config.patch({"save.compute_crc32": False}):
+        path = saved(trained().state_dict())
+    assert zipfile.ZipFile(path).testzip()
+    assert_computes(load_network(path), trained())
+
+
+def test_tensors_as_pytorch_0_3_rebuilt_them(saved):
+    class Old:
+        def __init__(self, tensor):
+            self.arguments = tensor.__reduce_ex__(2)[1][:4]
+
+        def __reduce__(self):
+            return torch._utils._rebuild_tensor, self.arguments
+
+    state = {key: Old(tensor) for key, tensor in trained().state_dict().items()}
+    assert_computes(load_network(saved(state, "pth")), trained())
+
+
+@pytest.mark.parametrize("kind", ["pt", "pth", "ckpt"])
 def test_a_checkpoint_with_all_that_people_put_in_one(saved, kind):
     module = copy.deepcopy(trained()).requires_grad_()
     optimiser = torch.optim.Adam(module.parameters())
@@ -102,6 +130,9 @@ def test_a_checkpoint_with_all_that_people_put_in_one(saved, kind):
         "args": argparse.Namespace(rate=0.1, out=saved({}).parent),
         "best": np.float64(0.98),
         "losses": np.arange(4.0),
+        "schedule": partial(torch.optim.lr_scheduler.StepLR, step_size=3),
+        "frozen": frozenset({"0.weight"}),
+        "criterion": nn.CrossEntropyLoss(torch.ones(10)),
         "random": torch.get_rng_state(),
     }
     assert_computes(load_network(saved(checkpoint, kind)), module)
@@ -137,6 +168,8 @@ def test_weights_the_other_way_round_as_keras_and_numpy_have_them(tmp_path):
     np.savez(tmp_path / "numpy.npz", **dict(zip(names, weights, strict=True)))
     for name in "keras.npz", "numpy.npz":
         assert_computes(load_network(tmp_path / name), trained())
+    np.savez(tmp_path / "bare.npz", W1=weights[0], W2=weights[2])
+    assert load_network(tmp_path / "bare.npz").shape == (784, 32, 16)
 
 
 def test_a_file_is_known_by_its_content(saved):
@@ -154,18 +187,18 @@ def test_a_file_is_known_by_its_content(saved):
         (nn.PReLU(), "PReLU"),
         (nn.Conv2d(1, 2, 3), "Conv2d"),
         (nn.LSTM(8, 8), r"'1\.\w+_l0' is not"),
-        (nn.Linear(8, 8), "No ReLU stands between '0' and '1'"),
+        (nn.Linear(8, 8), "no activation stands between '0' and '1'"),
     ],
 )
-def test_other_layers_are_refused_by_name(saved, kind, layer, name):
+def test_other_layers_are_named_and_their_class_is_asked_for(saved, kind, layer, name):
     module = nn.Sequential(nn.Linear(784, 8), layer, nn.ReLU(), nn.Linear(8, 10))
-    with pytest.raises(ValueError, match=name):
+    with pytest.raises(ValueError, match=f'(?s){name}.*model="net.py:Net"'):
         load_network(saved(module.state_dict(), kind))
 
 
 def test_layers_that_do_not_chain_or_hold_nan(saved):
     state = trained().state_dict()
-    with pytest.raises(ValueError, match="do not form one chain"):
+    with pytest.raises(ValueError, match="not a plain stack"):
         load_network(saved({**state, "9.weight": torch.ones(3, 16)}))
     with pytest.raises(ValueError, match="Layer 3 holds NaN"):
         load_network(saved({**state, "4.bias": torch.full([10], torch.nan)}))
@@ -223,86 +256,5 @@ def test_a_tensorflow_checkpoint_is_known_by_any_of_its_names(tmp_path):
 
 @pytest.mark.parametrize("kind", ["pt", "pth", "safetensors"])
 def test_the_page_names_a_kind_that_only_the_commands_take(saved, kind):
-    with pytest.raises(ValueError, match=r"This is a (PyTorch|safetensors) file.*Convert it"):
+    with pytest.raises(ValueError, match=r"This is a (PyTorch|safetensors) file.*fooled save"):
         open_npz(saved(trained().state_dict(), kind).read_bytes(), load_digits(500))
-
-
-def test_a_python_caller_is_told_what_was_assumed(saved):
-    with pytest.warns(AssumptionWarning, match="Assumed ReLU.*raw pixels") as caught:
-        load_network(saved(trained().state_dict()))
-    assert caught[0].filename == __file__
-
-
-@pytest.mark.parametrize("how", [MNIST, {"mean": 0.5, "std": 0.5}, {"mean": 0, "std": 1 / 255}])
-def test_normalisation_is_folded_in_when_given_and_noticed_when_not(saved, how):
-    module = trained(**how)
-    path = saved(module.state_dict())
-    network, notes = open_network(path, **how)
-    assert_computes(network, lambda x: module((x - how["mean"]) / how["std"]), tolerance=2e-3)
-    assert not any("misread" in note for note in notes)
-    for source in path, module:
-        with pytest.raises(ValueError, match=f"give mean {how['mean']} and std {how['std']:g}"):
-            load_network(source)
-    assert "may be misread" in open_network(path, mean=0, std=1).notes[-1]
-    assert_computes(load_network(path, check=False), module)
-
-
-def test_normalisation_that_a_network_does_not_want_is_noticed(saved):
-    with pytest.warns(AssumptionWarning, match="may be misread.*better with raw pixels"):
-        load_network(saved(trained().state_dict()), **MNIST)
-
-
-@pytest.mark.parametrize("name", ["standard", "adversarial", "certified"])
-def test_robust_networks_raise_no_false_alarm(tmp_path, name):
-    np.savez(tmp_path / "plain.npz", **np.load(io.BytesIO(npz_bytes(load_network(name)))))
-    assert not any("misread" in note for note in open_network(tmp_path / "plain.npz").notes)
-
-
-@pytest.mark.parametrize("name", ["adversarial", "certified"])
-def test_a_defended_network_that_wants_normalised_pixels_is_noticed(tmp_path, name):
-    wants_normalised = load_network(load_network(name), mean=-0.1307 / 0.3081, std=1 / 0.3081)
-    np.savez(tmp_path / "plain.npz", **np.load(io.BytesIO(npz_bytes(wants_normalised))))
-    with pytest.raises(ValueError, match=r"mean 0\.1307"):
-        load_network(tmp_path / "plain.npz")
-
-
-def test_a_mean_and_std_stored_beside_the_layers_are_used(saved):
-    module = trained(**MNIST)
-    buffers = {f"normalise.{name}": torch.full((1, 1, 1), value) for name, value in MNIST.items()}
-    path = saved(module.state_dict() | buffers)
-    for options in {}, MNIST, {"mean": (0.1307,), "std": (0.3081,)}:
-        assert_computes(load_network(path, **options), lambda x: module((x - 0.1307) / 0.3081))
-    with pytest.raises(ValueError, match="The file says"):
-        load_network(path, mean=0.5, std=0.5)
-
-
-@pytest.mark.parametrize("how", [{"mean": 0.1}, {"mean": 0, "std": 0}, {"mean": "a", "std": 1}])
-def test_bad_normalisation(how):
-    with pytest.raises(ValueError, match="mean"):
-        load_network("standard", **how)
-
-
-@pytest.mark.parametrize("activation", [nn.Tanh, nn.Sigmoid])
-def test_other_activations_behind_a_state_dict_are_noticed(saved, activation):
-    with pytest.raises(ValueError, match=f"{activation.__name__} in place of ReLU"):
-        load_network(saved(trained(activation=activation).state_dict()))
-
-
-def test_an_upload_is_checked_against_the_pages_digits(saved):
-    digits, content = load_digits(500), saved(trained(**MNIST).state_dict(), "npz").read_bytes()
-    with pytest.raises(ValueError, match=r"mean 0\.1307"):
-        open_npz(content, digits)
-    network, notes = open_npz(content, digits, **MNIST)
-    assert (network.answers(digits[0]) == digits[1]).mean() > 0.88
-    assert "Assumed ReLU" in notes[0]
-    with pytest.raises(ValueError, match="takes 784 pixels and gives 10"):
-        open_npz(npz_bytes(random_network((784, 5))), digits)
-    with pytest.raises(ValueError, match="hidden units"):
-        open_npz(npz_bytes(random_network((784, 1, 5000, 10))), digits)
-
-
-def test_an_upload_is_limited_by_its_unpacked_size():
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("0.weight.npy", bytes(17_000_000))
-    with pytest.raises(ValueError, match="limit is 16 MB"):
-        open_npz(buffer.getvalue(), load_digits(500))

@@ -6,11 +6,19 @@ from itertools import pairwise
 
 import numpy as np
 import torch
+from safetensors.torch import save_file
 from torch import nn
 
 from fooled.artifacts import load_digits
 
 MNIST = {"mean": 0.1307, "std": 0.3081}
+SAVERS = {
+    "npz": lambda state, path: np.savez(path, **arrays(state)),
+    "safetensors": save_file,
+    "pt": torch.save,
+    "pth": lambda state, path: torch.save(state, path, _use_new_zipfile_serialization=False),
+    "ckpt": lambda state, path: torch.save(state, path, pickle_protocol=5),
+}
 
 
 @cache
