@@ -18,7 +18,7 @@ class Regression(NamedTuple):
 def train(dimensions: int) -> Regression:
     rng = np.random.default_rng(1)
     labels = rng.integers(0, 2, 400)
-    # The classes are equally far apart at any size.
+    # The classes keep one L2 distance at any size.
     shift = (2 * labels - 1) * 3 / np.sqrt(dimensions)
     points = rng.normal(size=(400, dimensions))
     points += shift[:, None]

@@ -5,6 +5,7 @@ from fooled.dashboard.chapters import Chapter
 from fooled.dashboard.figures.tiles import digit_image
 from fooled.dashboard.lab import Lab
 from fooled.dashboard.parts import Challenges, Controls, Curves, Digits, Probabilities, WhyItWorks
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views.pictures import live
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Curves",
     "Digits",
     "Lab",
+    "Maths",
     "Probabilities",
     "WhyItWorks",
     "digit_image",

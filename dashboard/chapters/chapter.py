@@ -11,6 +11,7 @@ from fooled.dashboard.model.base import Model
 from fooled.dashboard.model.links import KINDS
 from fooled.dashboard.notebook import NotebookViewer
 from fooled.dashboard.views import controls
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views.view import or_new
 
 
@@ -23,8 +24,10 @@ class Chapter(Model, NotebookViewer):
 
     title = ""
     question = ""
-    # The opening words, in Markdown.
+    # The opening and closing words, in Markdown.
     lead = ""
+    takeaway = ""
+    maths: Maths | None = None
 
     lab: Any = param.Parameter()
 

@@ -11,7 +11,9 @@ from fooled.core import Network, attack, smallest_budget
 from fooled.core.challenges import Evidence, Material
 from fooled.core.challenges.evidence import TARGETED_STEPS, WHOLE_RANGES
 from fooled.core.network import Floats
+from fooled.core.attacks.goal import Goal
 from fooled.dashboard.chapters.chapter import Chapter
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.components.inputs import PairTable
 from fooled.dashboard.components.progress_bar import ProgressBar
 from fooled.dashboard.figures.tiles import digit_tile, own_scale_tile, tiles
@@ -50,6 +52,26 @@ class ChooseTheLie(Chapter):
     **norm** that measures it: the largest change to a pixel, the change’s whole length, or the
     number of pixels touched.
     """
+    takeaway = """
+    With enough budget an attacker can have nearly any answer. What counts as a small change depends
+    on the **norm**, so the goal and the norm are both part of the **threat model**.
+    """
+    maths = Maths(
+        r"""
+        A targeted attack walks *down* the loss of the class $t$ that it wants. The smallest budget
+        is that of the change $\delta$ which solves
+
+        $$\min_\delta \|\delta\|_p \quad \text{such that} \quad
+        \mathrm{argmax}_k \, z_k(x + \delta) = t$$
+
+        where $z_k$ is the logit of class $k$. The three norms are
+        $\|\delta\|_\infty = \max_i |\delta_i|$, $\|\delta\|_2 = \sqrt{\sum_i \delta_i^2}$, and
+        $\|\delta\|_0$, the number of pixels with $\delta_i \ne 0$.
+        """,
+        (Goal.margin,),
+        "Carlini and Wagner, [Towards evaluating the robustness of neural networks]"
+        "(https://arxiv.org/abs/1608.04644), 2017.",
+    )
 
     target = param.Integer(3, bounds=WHOLE_RANGES["target"])
 

@@ -13,7 +13,9 @@ from fooled.core.challenges import Evidence
 from fooled.core.challenges.evidence import FACTORS
 from fooled.core.challenges.material import masked_network, percent
 from fooled.core.network import Floats
+from fooled.core.attacks.goal import Goal
 from fooled.dashboard.chapters.chapter import Chapter
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.components.progress_bar import ProgressBar
 from fooled.dashboard.figures.charts import accuracy_chart, curve
 from fooled.dashboard.figures.palette import DASHES, GREY, colour_of
@@ -36,18 +38,37 @@ OPINIONS = {
 }
 ALL = "lab.result", "factor", "opinion", "lab.computed"
 BLUE = colour_of("standard")
-CREDIT = """<p class="aside">Athalye, Carlini and Wagner found gradient masking in most of the
-defences that they examined in “Obfuscated Gradients Give a False Sense of Security” (2018).
-Everywhere else, this lab uses the careful gradient.</p>"""
 
 
 class FalseSecurity(Chapter):
     lead = """
     Here is a defence that needs no training: multiply the standard network’s scores, its
-    **logits**. No answer changes, so it cannot be any safer. But the top probability now rounds to
-    exactly 1, the textbook gradient of the cross-entropy rounds to 0, and the attack stands still.
-    This is **gradient masking**. Turn it up, admire the curve, then get a second opinion.
+    **logits**. No answer changes, so it cannot be any safer. But the rivals’ probabilities
+    become too small for the computer to hold, so the textbook gradient of the **cross-entropy** is
+    0, and the attack stands still. This is **gradient masking**. Turn it up, admire the curve, then
+    get a second opinion.
     """
+    takeaway = """
+    An attack that fails may only be broken. Before you believe a defence, look for the warning
+    signs, and try attacks that do not lean on its gradient.
+    """
+    maths = Maths(
+        r"""
+        The cross-entropy’s gradient with respect to the logits is the probabilities less the
+        true class’s row of the identity, $e_y$. With the logits $z$ multiplied by $c$, it is
+
+        $$c \cdot (\mathrm{softmax}(c z) - e_y)$$
+
+        As $c$ grows, the softmax comes so close to $e_y$ that the difference is 0 in floating
+        point. (The page’s readouts stop at 99.9%.) The careful gradient takes the softmax over the
+        rival classes alone, which points the same way and always sums to 1. Everywhere else, this
+        lab uses the careful one.
+        """,
+        (Goal.score_gradient,),
+        "Athalye, Carlini and Wagner, [Obfuscated gradients give a false sense of security]"
+        "(https://arxiv.org/abs/1802.00420), 2018, found masking in most of the defences that "
+        "they examined.",
+    )
 
     factor: param.Selector[int] = param.Selector(
         objects=list(FACTORS), label="Scores multiplied by"
@@ -198,7 +219,7 @@ class FalseSecurity(Chapter):
                 f"A change made on the same weights, unmultiplied, leaves {points(plain)}.",
             ),
         ]
-        return f'<h2>Warning signs</h2><ol class="cards signs">{"".join(signs)}</ol>{CREDIT}'
+        return f'<h2>Warning signs</h2><ol class="cards signs">{"".join(signs)}</ol>'
 
 
 def _figure(work: SlowWork[dict[float, float]]) -> float:

@@ -14,7 +14,9 @@ from fooled.core.challenges.evidence import RANGES, WHOLE_RANGES
 from fooled.core.network import Flags, Floats, softmax
 from fooled.core.plane import Plane, plane_through
 from fooled.dashboard import words
+from fooled.core.attacks.pgd import pgd_step
 from fooled.dashboard.chapters.chapter import Chapter
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.figures.charts import curve, trace_chart
 from fooled.dashboard.figures.landscape import Landscape, landscape, map_chart
 from fooled.dashboard.figures.palette import DASHES, colour_of
@@ -51,9 +53,28 @@ class Inside(Chapter):
     lead = """
     An attack is a walk uphill on the **loss**, the log of the odds against the true digit. Each
     step follows the sign of the **gradient**, and is then brought back inside the budget: this is
-    projected gradient descent (**PGD**). A slope describes only the ground underfoot, so one big
-    step (**FGSM**) can land lower than it promised. Press Play, then raise epsilon.
+    projected gradient descent (**PGD**). A slope describes only the ground underfoot, so small steps
+    usually climb higher than one big one (**FGSM**). Press Play, and watch the walk cross the border.
     """
+    takeaway = """
+    The gradient is local. Asking for it again after each small step finds weak spots that one step
+    misses, and steps that are too long zigzag. So a defence must be tested with many steps.
+    """
+    maths = Maths(
+        r"""
+        Projected gradient descent (PGD) starts at the digit, $x_0 = x$, and repeats one step of
+        size $\alpha$:
+
+        $$x_{t+1} = \Pi(x_t + \alpha \cdot \mathrm{sign}(\nabla_x L(x_t, y)))$$
+
+        The projection $\Pi$ clips each pixel back to within $\varepsilon$ of the digit, and to the
+        range from 0 to 1. FGSM is one such step with $\alpha = \varepsilon$. What the first slope
+        promises for a change $\delta$ is $L(x, y) + \nabla_x L \cdot \delta$.
+        """,
+        (pgd_step,),
+        "Madry and others, [Towards deep learning models resistant to adversarial attacks]"
+        "(https://arxiv.org/abs/1706.06083), 2018.",
+    )
 
     steps = param.Integer(10, bounds=WHOLE_RANGES["steps"])
     step_share = param.Number(0.25, bounds=RANGES["step_share"], step=0.05, label="Step size")

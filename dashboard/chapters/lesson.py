@@ -2,7 +2,9 @@
 
 from panel.viewable import Viewable
 
+from fooled.core.attacks.fgsm import fgsm
 from fooled.dashboard.chapters.chapter import Chapter
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views import controls, digits
 from fooled.dashboard.views.curves import FIRST_NETWORKS, StepCurves
 from fooled.dashboard.views.layout import Box, html
@@ -34,11 +36,34 @@ THINGS_TO_TRY = {
 
 class Lesson(Chapter, Regression):
     lead = """
-    Networks read road signs and X-rays, and a change too small to matter can make them wrong. Such
-    an input is an **adversarial example**. Here each pixel may change by at most **epsilon**, where
-    0 is black and 1 is white. Raise epsilon until the answer flips. Then try the *adversarial*
-    network, which was trained on attacked digits.
+    Networks read road signs and X-rays. A change that no person would notice can make them wrong:
+    an **adversarial example**. Here each pixel, from black at 0 to white at 1, may change by
+    **epsilon**. Raise it until the answer flips. Then try the network that had **adversarial
+    training**.
     """
+    takeaway = """
+    A network that shrugs off noise can be ruined by a change of the same size that follows the
+    **gradient**, because many small effects add up. **Adversarial training** helps near the budget
+    that it was trained for, and one step (**FGSM**) makes it look better than ten (**PGD**) do.
+    """
+    maths = Maths(
+        r"""
+        The attacker looks for an image $x'$ that the network misreads, and that is close to the
+        digit $x$ in every pixel: $\|x' - x\|_\infty \le \varepsilon$. That is this chapter’s
+        threat model.
+
+        Let $L(x, y)$ be the loss on an image whose true class is $y$. Near $x$ it is almost linear,
+        and a linear function is largest in a corner of the allowed box. The fast gradient sign
+        method (FGSM) goes straight to that corner, and clips the pixels to black and white:
+
+        $$x' = \mathrm{clip}(x + \varepsilon \cdot \mathrm{sign}(\nabla_x L(x, y)), 0, 1)$$
+
+        Noise goes to a corner chosen at random.
+        """,
+        (fgsm,),
+        "Goodfellow, Shlens and Szegedy, [Explaining and harnessing adversarial examples]"
+        "(https://arxiv.org/abs/1412.6572), 2015.",
+    )
 
     def controls(self) -> list[Viewable]:
         return controls.usual(self.lab, *FIRST_NETWORKS)

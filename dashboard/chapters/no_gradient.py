@@ -13,7 +13,10 @@ from fooled.core.attacks.square import QUERIES
 from fooled.core.challenges import Evidence
 from fooled.core.network import Floats
 from fooled.dashboard import words
+from fooled.core.attacks.methods import transfer
+from fooled.core.attacks.square import search as square_search
 from fooled.dashboard.chapters.chapter import Chapter
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.components.progress_bar import ProgressBar
 from fooled.dashboard.figures.charts import curve, trace_chart
 from fooled.dashboard.figures.palette import DASHES, colour_of
@@ -43,6 +46,27 @@ class NoGradient(Chapter):
     They attack another network and reuse the change, which is called **transfer**. Or they try
     random squares, ask for the scores each time, and keep whatever helps (the **Square attack**).
     """
+    takeaway = """
+    Secret weights raise the attacker’s price, in budget or in queries, but guarantee nothing.
+    **Transfer** works best between networks that were trained alike.
+    """
+    maths = Maths(
+        r"""
+        Transfer runs PGD on the loss of another network, and needs no access to the victim.
+
+        The Square attack needs only the true class’s lead over its best rival, in logits:
+
+        $$m(x) = z_y(x) - \max_{k \ne y} z_k(x)$$
+
+        It moves a random square of pixels to $\pm\varepsilon$, and keeps the move unless $m$ rose.
+        Once $m < 0$ the answer is wrong. Finite differences,
+        $(m(x + h e_i) - m(x)) / h$ for each pixel $i$, would cost 784 queries for one gradient.
+        """,
+        (transfer, square_search),
+        "Papernot, McDaniel and Goodfellow, [Transferability in machine learning]"
+        "(https://arxiv.org/abs/1605.07277), 2016. Andriushchenko and others, [Square Attack]"
+        "(https://arxiv.org/abs/1912.00049), 2020.",
+    )
 
     source: param.Selector[str] = param.Selector(
         default="adversarial", objects=list(SHIPPED), label="Borrow from"

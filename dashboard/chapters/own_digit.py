@@ -11,7 +11,9 @@ from panel.viewable import Viewable
 
 from fooled.core.challenges import Evidence
 from fooled.core.pictures import EightBitAttack, as_pixels, attack_8bit, draw_strokes, find_digit
+from fooled.core import rival_loss
 from fooled.dashboard.chapters.chapter import Chapter
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.components.files import Download, PictureUpload
 from fooled.dashboard.components.inputs import Pad
 from fooled.dashboard.figures.tiles import change_tile, digit_tile, tiles
@@ -39,6 +41,26 @@ class OwnDigit(Chapter, Painting):
     digit it is. Then it is attacked like any other, here and in the other chapters. It stays in
     your browser, and goes into your hand-in if it meets a challenge.
     """
+    takeaway = """
+    Adversarial examples are no flaw of the test set: they lie beside whatever you write. A person
+    changes what matters to a person. The **gradient** finds what matters to the network, which is
+    spread thinly over the whole image.
+    """
+    maths = Maths(
+        r"""
+        The network gives each class $k$ a score $z_k$, called its logit. Softmax turns the logits
+        into probabilities, $p_k = e^{z_k} / \sum_j e^{z_j}$. The loss that you race on is the log
+        of the odds against the true class $y$:
+
+        $$L = \log \frac{1 - p_y}{p_y} = \log \sum_{k \ne y} e^{z_k} - z_y$$
+
+        Its gradient points the same way as that of the cross-entropy $-\log p_y$, which training
+        uses, but does not fade when the network is sure.
+        """,
+        (rival_loss,),
+        "Szegedy and others, [Intriguing properties of neural networks]"
+        "(https://arxiv.org/abs/1312.6199), 2014, which first described adversarial examples.",
+    )
 
     problem = param.String(doc="Why the last picture gave no digit.")
 

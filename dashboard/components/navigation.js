@@ -7,12 +7,25 @@ export function render({model, view}) {
     const onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return
       event.preventDefault()
+      unfold(false)
       request.busyWith(request({chapter: key}))
     }
     return element("a", {onclick}, title, pips)
   })
-  const list = element("ol", {}, ...links.map((link) => element("li", {}, link)))
-  const nav = element("nav", {ariaLabel: "Chapters"}, list)
+  const groups = []
+  model.chapters.forEach(({group}, n) => {
+    if (!n || (group && group !== groups.at(-1).group)) groups.push({group, members: []})
+    groups.at(-1).members.push(links[n])
+  })
+  const list = element("div", {className: "groups"}, ...groups.map(({group, members}) => {
+    const name = element("span", {ariaHidden: "true"}, group)
+    return element("div", {role: "group", ariaLabel: group}, name, ...members)
+  }))
+  // On a phone the list folds away behind this button.
+  const menu = element("button", {className: "menu", ariaExpanded: false}, "Chapters")
+  const unfold = (on) => (menu.ariaExpanded = on)
+  menu.onclick = () => unfold(menu.ariaExpanded !== "true")
+  const nav = element("nav", {ariaLabel: "Chapters"}, menu, list)
 
   follow(model, ["chapters"], () => model.chapters.forEach(({met, total}, n) => {
     const pip = (_, number) => element("i", {className: number < met ? "done" : ""})
@@ -30,8 +43,8 @@ export function render({model, view}) {
     const current = links.find((link) => link.ariaCurrent)
     if (current === open) return
     // The button that turned the page has gone with it, so start again from the top.
-    if (open && view.root.el.matches(":focus-within")) current.focus()
-    requestAnimationFrame(() => list.scrollTo(current.offsetLeft - 120, 0))
+    if (open && view.root.el.matches(":focus-within")) (menu.offsetParent ? menu : current).focus()
+    menu.textContent = `Chapter ${links.indexOf(current) + 1} of ${links.length}`
     open = current
   })
   follow(model, ["ready"], () => {

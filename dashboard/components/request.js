@@ -58,3 +58,9 @@ function follow(model, names, draw) {
   model.on(names, draw)
   draw()
 }
+
+function offer(blob, download) {
+  const href = URL.createObjectURL(blob)
+  element("a", {href, download}).click()
+  setTimeout(() => URL.revokeObjectURL(href), 60_000)
+}

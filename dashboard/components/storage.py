@@ -56,7 +56,7 @@ class BrowserStorage(Component):
 class StoredText(JSComponent):
     """A field for one entry of the progress. Each keystroke is kept before Python hears of it."""
 
-    label = param.String()
+    label = param.String(doc="As HTML.")
     entry = param.String()
     prefix = param.String()
     most_characters = param.Integer()

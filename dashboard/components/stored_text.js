@@ -6,5 +6,6 @@ export function render({model, view}) {
   draw()
   onEntryChange(model, view, (changed) => changed === entry && draw())
   field.oninput = () => writeEntry(prefix + entry, field.value, view)
-  return element("div", {className: "field"}, element("label", {htmlFor: "text"}, model.label), field)
+  const label = element("label", {htmlFor: "text", innerHTML: model.label})
+  return element("div", {className: "field"}, label, field)
 }

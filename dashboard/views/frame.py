@@ -6,12 +6,24 @@ import panel as pn
 import param
 from panel.viewable import Viewable
 
+from fooled.course.chapters import ORDER
 from fooled.dashboard.components.page import Connection, Navigation
+from fooled.dashboard.components.reading import Fold
 from fooled.dashboard.components.storage import BrowserStorage
+from fooled.dashboard.glossary import whole_glossary
 from fooled.dashboard.views.layout import Box, html, message
 from fooled.dashboard.views.view import View
 
 CREDIT = "The digits are from MNIST, by Yann LeCun, Corinna Cortes and Christopher J. C. Burges."
+
+# By the chapter that begins each one.
+GROUPS = {"lesson": "Attack", "false-security": "Defend", "bounds": "Prove", "proof": "Prove", "own-network": "Finish"}
+
+
+def _group(chapter: str) -> str:
+    """An instructor's chapter has none, and joins the one before it."""
+    earlier = ORDER[: ORDER.index(chapter) + 1] if chapter in ORDER else ()
+    return next((GROUPS[key] for key in reversed(earlier) if key in GROUPS), "")
 
 
 class Frame(View):
@@ -35,6 +47,8 @@ class Frame(View):
         )
         # Only the open chapter is on the page, so those opened before it cost nothing.
         main = Box(*self._open(), css="main", role="main")
+        looks = ["box", "main"], ["box", "main", "presenting"]
+        main.css_classes = pn.bind(looks.__getitem__, lab.param.present)
         lab.param.watch(lambda *_: main.param.update(objects=self._open()), ["chapter", "present"])
         return Box(
             Connection(lambda: None, served=pn.state.served, css_classes=["overlay"]),
@@ -42,6 +56,7 @@ class Frame(View):
             navigation,
             message(pn.bind(lambda kept: "" if kept else blocked, progress.param.kept), "banner"),
             main,
+            Fold(whole_glossary, label="Glossary", css_classes=["main", "section"], visible=studying),
             html(self._footer, "footer", visible=studying),
         )
 
@@ -66,7 +81,7 @@ class Frame(View):
     def _chapters(self) -> list[dict[str, Any]]:
         lab = self.lab
         return [
-            {"key": key, "title": outline.title, "query": lab.query_of(key)}
+            {"key": key, "title": outline.title, "group": _group(key), "query": lab.query_of(key)}
             | {"met": lab.progress.count(key), "total": len(outline.challenges)}
             for key, outline in lab.course.chapters.items()
         ]

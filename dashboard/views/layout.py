@@ -9,6 +9,7 @@ import param
 
 from fooled.dashboard import words
 from fooled.dashboard.figures.palette import DASHES, INK, colour_of
+from fooled.dashboard.glossary import with_definitions
 
 
 class Box(pn.Row):
@@ -32,6 +33,7 @@ def html(text: Any, css: str = "", **params: Any) -> pn.pane.HTML:
 
 def markdown(text: Any, css: str = "", **params: Any) -> pn.pane.Markdown:
     options = {"disable_math": True, "disable_anchors": True, "hard_line_break": False}
+    text = with_definitions(text) if isinstance(text, str) else text
     return pn.pane.Markdown(text, css_classes=css.split(), **options, **params)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import panel as pn
 
+from fooled.dashboard.components.reading import FigureOverlay
 from fooled.dashboard.figures.adapter import LivePlot
 from fooled.dashboard.figures.palette import DARKER, LIGHTER
 from fooled.dashboard.figures.tiles import tiles_size
@@ -13,12 +14,14 @@ from fooled.dashboard.views.layout import Box, html, swatch
 CHANGE_KEY = swatch(f"rgb{LIGHTER}", "lighter") + swatch(f"rgb{DARKER}", "darker")
 
 
-def live(figure: Any, **pane_options: Any) -> pn.pane.HoloViews:
-    """A pane that follows a function of parameters, which returns any HoloViews element.
+def live(figure: Any, description: Any = "A figure", **pane_options: Any) -> Box:
+    """Shows a function of parameters that returns any HoloViews element, and follows it.
 
-    It is what `pn.panel(hv.DynamicMap(figure))` would be, but follows a slider far faster.
+    A DynamicMap would too, but follows a slider far more slowly. The description is for those who
+    cannot see the figure.
     """
-    return LivePlot(figure, **pane_options).pane
+    overlay = FigureOverlay(description=description, css_classes=["figure-overlay-place"])
+    return Box(LivePlot(figure, **pane_options).pane, overlay, css="live")
 
 
 def _applied(function: Callable[[Any], Any], value: Any) -> Any:
@@ -27,11 +30,11 @@ def _applied(function: Callable[[Any], Any], value: Any) -> Any:
 
 
 def picture(figure: Any, description: Any, css: str = "", **params: Any) -> Box:
-    """The description is the figure's equivalent for those who cannot see it."""
-    attributes = _applied(lambda text: {"role": "img", "aria-label": text}, description)
-    pane = live(figure, sizing_mode="stretch_both")
-    # The stylesheet sets the height. Naming one keeps Panel from stretching every box around it.
-    return Box(pane, css=f"picture {css}", height=1, html_attributes=attributes, **params)
+    """A live figure that the stylesheet sizes."""
+    box = live(figure, description, sizing_mode="stretch_both")
+    # Naming a height keeps Panel from stretching every box around this one.
+    box.param.update(css_classes=["box", "live", "picture", *css.split()], height=1, **params)
+    return box
 
 
 def captions(texts: Sequence[str]) -> str:

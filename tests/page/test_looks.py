@@ -38,7 +38,7 @@ def test_every_chapter_fits_is_drawn_and_passes_axe(new_student, viewport):
         student.go_to(chapter).wait()
         assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"], chapter
         for picture in page.locator(".picture").filter(visible=True).all():
-            expect(picture).to_have_accessible_name(re.compile(r"\w+ \w+ \w+"))
+            expect(picture.get_by_role("img")).to_have_accessible_name(re.compile(r"\w+ \w+ \w+"))
             drawn = picture.locator("canvas").first.bounding_box()
             assert drawn == pytest.approx(picture.bounding_box(), abs=1.5), chapter
         if page.get_by_text("The change").count():

@@ -56,7 +56,10 @@ class Student:
     def go_to(self, chapter):
         """By its key, or by its title if it is not one of ours."""
         title = CHAPTERS.get(chapter, chapter)
-        self.page.get_by_role("navigation").get_by_role("link", name=title, exact=True).click()
+        navigation = self.page.get_by_role("navigation")
+        if navigation.get_by_role("button").count():  # A phone folds the list away.
+            navigation.get_by_role("button").click()
+        navigation.get_by_role("link", name=title, exact=True).click()
         expect(self.page.get_by_role("heading", level=1)).to_have_text(title)
         return self
 
