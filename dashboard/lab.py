@@ -46,7 +46,7 @@ class Lab(Experiment, NotebookViewer):
         loading = {name: settings.pop(name) for name in settings.keys() - set(self.param)}
         with param.parameterized.batch_call_watchers(self):
             self.param.chapter.objects = list(self.course.chapters)
-            self.chapter = self.param.chapter.objects[0]
+            self.chapter = self.param.chapter.default = self.param.chapter.objects[0]
             self.param.update({"attack": OWN if method else self.attack} | settings)
             if isinstance(network, str) and network in self.material.networks and not loading:
                 self.network = network
@@ -100,7 +100,7 @@ class Lab(Experiment, NotebookViewer):
         return urlencode({name: spelling(value) for name, value in model.settings.items()})
 
     def _write_link(self, *_events: Any) -> None:
-        is_first = self.chapter == self.param.chapter.objects[0]
+        is_first = self.chapter == self.param.chapter.default
         parts = "" if is_first else f"chapter={self.chapter}", self.shared_query
         self.link = "?" + "&".join(filter(None, [*parts, self.query_of(self.chapter)]))
 
@@ -108,7 +108,7 @@ class Lab(Experiment, NotebookViewer):
         """Show what the link says, and the defaults where it is silent. Bad values get a notice."""
         query, names = dict(parse_qsl(link.partition("?")[2])), ("chapter", *LINKED, *FLAGS)
         ours, problems = read_settings(self, names, query)
-        ours = defaults(self, names) | {"chapter": self.param.chapter.objects[0]} | ours
+        ours = defaults(self, names) | ours
         model = self.model_of(ours["chapter"])
         theirs, more_problems = read_settings(model, model.settings, query)
         model.param.update(defaults(model, model.settings) | theirs)

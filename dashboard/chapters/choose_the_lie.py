@@ -8,12 +8,11 @@ import param
 from panel.viewable import Viewable
 
 from fooled.core import Network, attack, smallest_budget
+from fooled.core.attacks.goal import Goal
 from fooled.core.challenges import Evidence, Material
 from fooled.core.challenges.evidence import TARGETED_STEPS, WHOLE_RANGES
 from fooled.core.network import Floats
-from fooled.core.attacks.goal import Goal
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.components.inputs import PairTable
 from fooled.dashboard.components.progress_bar import ProgressBar
 from fooled.dashboard.figures.tiles import digit_tile, own_scale_tile, tiles
@@ -23,6 +22,7 @@ from fooled.dashboard.model.slow_work import SlowWork, Steps, batches
 from fooled.dashboard.views import controls
 from fooled.dashboard.views.digits import Attacked, attacked_digit
 from fooled.dashboard.views.layout import Box, chart_title, html, markdown, row, table
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views.pictures import tiled
 
 EXAMPLES = 10

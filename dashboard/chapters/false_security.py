@@ -9,13 +9,12 @@ import param
 from panel.viewable import Viewable
 
 from fooled.core import Network, gradient
+from fooled.core.attacks.goal import Goal
 from fooled.core.challenges import Evidence
 from fooled.core.challenges.evidence import FACTORS
 from fooled.core.challenges.material import masked_network, percent
 from fooled.core.network import Floats
-from fooled.core.attacks.goal import Goal
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.components.progress_bar import ProgressBar
 from fooled.dashboard.figures.charts import accuracy_chart, curve
 from fooled.dashboard.figures.palette import DASHES, GREY, colour_of
@@ -25,6 +24,7 @@ from fooled.dashboard.views import controls
 from fooled.dashboard.views.curves import TABLE_BELOW, TITLE
 from fooled.dashboard.views.digits import compared_attacks
 from fooled.dashboard.views.layout import Box, chart_title, html, line, row, table
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views.pictures import picture
 from fooled.dashboard.words import budget, points
 

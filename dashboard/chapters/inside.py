@@ -9,20 +9,20 @@ import param
 from panel.viewable import Viewable
 
 from fooled.core import gradient, rival_loss
+from fooled.core.attacks.pgd import pgd_step
 from fooled.core.challenges import Evidence
 from fooled.core.challenges.evidence import RANGES, WHOLE_RANGES
 from fooled.core.network import Flags, Floats, softmax
 from fooled.core.plane import Plane, plane_through
 from fooled.dashboard import words
-from fooled.core.attacks.pgd import pgd_step
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.figures.charts import curve, trace_chart
 from fooled.dashboard.figures.landscape import Landscape, landscape, map_chart
 from fooled.dashboard.figures.palette import DASHES, colour_of
 from fooled.dashboard.model.base import cached
 from fooled.dashboard.views import controls, digits
 from fooled.dashboard.views.layout import Box, chart_title, html, line, row, swatch, table
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views.pictures import picture
 
 WALK = "lab.result", "steps", "step_share"
@@ -53,8 +53,8 @@ class Inside(Chapter):
     lead = """
     An attack is a walk uphill on the **loss**, the log of the odds against the true digit. Each
     step follows the sign of the **gradient**, and is then brought back inside the budget: this is
-    projected gradient descent (**PGD**). A slope describes only the ground underfoot, so small steps
-    usually climb higher than one big one (**FGSM**). Press Play, and watch the walk cross the border.
+    projected gradient descent (**PGD**). A slope describes only the ground underfoot, so small
+    steps usually climb higher than one big one (**FGSM**). Press Play, and watch the walk.
     """
     takeaway = """
     The gradient is local. Asking for it again after each small step finds weak spots that one step

@@ -4,10 +4,10 @@ from panel.viewable import Viewable
 
 from fooled.core.attacks.fgsm import fgsm
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views import controls, digits
 from fooled.dashboard.views.curves import FIRST_NETWORKS, StepCurves
 from fooled.dashboard.views.layout import Box, html
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views.regression import Regression
 
 THINGS_TO_TRY = {

@@ -7,16 +7,14 @@ import holoviews as hv
 import param
 from panel.viewable import Viewable
 
-from fooled.artifacts.cache import SHIPPED
 from fooled.core import Network, square_steps
+from fooled.core.attacks.methods import transfer
 from fooled.core.attacks.square import QUERIES
+from fooled.core.attacks.square import search as square_search
 from fooled.core.challenges import Evidence
 from fooled.core.network import Floats
 from fooled.dashboard import words
-from fooled.core.attacks.methods import transfer
-from fooled.core.attacks.square import search as square_search
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.components.progress_bar import ProgressBar
 from fooled.dashboard.figures.charts import curve, trace_chart
 from fooled.dashboard.figures.palette import DASHES, colour_of
@@ -26,6 +24,7 @@ from fooled.dashboard.model.slow_work import SlowWork, Steps, accuracies
 from fooled.dashboard.views import controls
 from fooled.dashboard.views.digits import compared_attacks
 from fooled.dashboard.views.layout import Box, chart_title, html, row, table
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views.pictures import picture
 
 ALL = "lab.result", "source", "lab.computed"
@@ -69,8 +68,14 @@ class NoGradient(Chapter):
     )
 
     source: param.Selector[str] = param.Selector(
-        default="adversarial", objects=list(SHIPPED), label="Borrow from"
+        default="adversarial", objects=["adversarial"], label="Borrow from"
     )
+
+    def __init__(self, *arguments: Any, **params: Any) -> None:
+        super().__init__(*arguments, **params)
+        self.param.source.objects = list(self.lab.material.right)
+        if "surrogate" in self.lab.material.right:  # A cache from release 0.1.0 lacks it.
+            self.source = self.param.source.default = "surrogate"
 
     def controls(self) -> list[Viewable]:
         return controls.without_attack(self.lab)
@@ -107,9 +112,9 @@ class NoGradient(Chapter):
 
     @cached("lab.victim", "lab.epsilon")
     def rates(self) -> SlowWork[dict[str, float]]:
-        lab = self.lab
+        lab, sources = self.lab, self.param.source.objects
         common = {"network": lab.victim, "epsilon": lab.epsilon, "method": "transfer"}
-        return accuracies(lab.material, {n: common | {"source": lab.named(n)} for n in SHIPPED})
+        return accuracies(lab.material, {n: common | {"source": lab.named(n)} for n in sources})
 
     @param.depends("lab.result")
     def _works(self) -> list[SlowWork[Any]]:
@@ -145,7 +150,7 @@ class NoGradient(Chapter):
                 [words.points(self.rates().value.get(source, math.nan))],
                 "chosen" if source == self.source else "",
             )
-            for source in SHIPPED
+            for source in self.param.source.objects
         )
         return table(["Change made on", "Of 200 digits, still right"], *rows)
 

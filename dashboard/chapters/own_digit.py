@@ -9,11 +9,10 @@ import panel as pn
 import param
 from panel.viewable import Viewable
 
+from fooled.core import rival_loss
 from fooled.core.challenges import Evidence
 from fooled.core.pictures import EightBitAttack, as_pixels, attack_8bit, draw_strokes, find_digit
-from fooled.core import rival_loss
 from fooled.dashboard.chapters.chapter import Chapter
-from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.components.files import Download, PictureUpload
 from fooled.dashboard.components.inputs import Pad
 from fooled.dashboard.figures.tiles import change_tile, digit_tile, tiles
@@ -28,6 +27,7 @@ from fooled.dashboard.views.digits import (
     reading,
 )
 from fooled.dashboard.views.layout import Box, html, message, terms
+from fooled.dashboard.views.maths import Maths
 from fooled.dashboard.views.painting import Painting
 from fooled.dashboard.views.pictures import captions, tiled
 from fooled.readers.png import png_bytes, read_png

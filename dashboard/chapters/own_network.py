@@ -13,15 +13,16 @@ from fooled.dashboard.views.curves import FIRST_NETWORKS, StepCurves
 from fooled.dashboard.views.layout import Box, html, message, network_name
 from fooled.readers.networks import MOST_UPLOAD_BYTES
 
-HOW = """From PyTorch: <code>numpy.savez("mine.npz", **{k: v.cpu().numpy() for k, v in
-model.state_dict().items()})</code>"""
+HOW = """Make the file with <code>fooled save mine.onnx mine.npz</code>, or in Python with
+<code>save_network(load_network(model), "mine.npz")</code>. It needs none of the boxes above. They
+are for bare weights from <code>numpy.savez</code>."""
 
 
 class OwnNetwork(Chapter):
     lead = """
     Trained a network of your own? Upload it, and it joins ours in the chapters, with its curves
-    computed as you watch. It can be any stack of linear layers with ReLU between them, from 784
-    pixels to 10 scores. Your browser keeps it for your next visit.
+    computed as you watch. It may have linear layers, convolutions, pooling and the usual
+    activations, from 28 × 28 pixels to 10 scores. Your browser keeps it for your next visit.
     """
 
     def controls(self) -> list[Viewable]:
@@ -34,6 +35,12 @@ class OwnNetwork(Chapter):
             upload.param.normalised,
             lambda on: upload.say(normalised=on),
         )
+        names = {"Choose…": None} | {name: name for name in upload.param.activation.objects if name}
+        activation = controls.following(
+            pn.widgets.Select(label="Activation", options=names, css_classes=["inline"]),
+            upload.param.activation,
+            lambda name: upload.say(activation=name),
+        )
         file = Upload(
             upload.take,
             upload.refuse,
@@ -43,7 +50,9 @@ class OwnNetwork(Chapter):
         )
         card = Box(
             Box(
-                Box(normalised, *map(self._box, ("mean", "std")), css="row"), file, css="row spread"
+                Box(normalised, *map(self._box, ("mean", "std")), activation, css="row"),
+                file,
+                css="row spread",
             ),
             message(upload.param.problem, "problem", "alert"),
             html(self._description),

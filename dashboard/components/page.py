@@ -10,7 +10,9 @@ class Navigation(Component):
 
     brand = param.String()
     ready = param.Boolean(doc="Until it is, the page takes no input.")
-    chapters = param.List(doc="Each one's key, title, group, query, and challenges `met` of `total`.")
+    chapters = param.List(
+        doc="Each one's key, title, group, query, and challenges `met` of `total`."
+    )
     view = param.Dict(doc="The open `chapter`, its `link` and `title`, and the `shared` query.")
     owns_address = param.Boolean(doc="Whether to write the browser's address and title.")
 

@@ -24,7 +24,7 @@ def read_settings(
 
 
 def defaults(model: param.Parameterized, names: Iterable[str]) -> dict[str, Any]:
-    return {name: type(model).param[name].default for name in names}
+    return {name: model.param[name].default for name in names}
 
 
 def spelling(value: object) -> str:

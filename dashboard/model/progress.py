@@ -121,6 +121,8 @@ class Progress(Model):
         report = f"Added {added} challenge{'s' * (added != 1)}, which makes {len(self.completed)}."
         if failed := failed + len(loaded.unreadable):
             report += f" Left out: {failed}, damaged or not holding for this name and course."
+        if loaded.course not in ("", self.course.key):
+            report += f" The file is from another course, {loaded.course}."
         if too_long:
             report += (
                 f" For {' and '.join(too_long)} the two explanations are too long to join, so "

@@ -42,8 +42,7 @@ class SlowWork[T]:
 
 def batches(network: Network, count: int, passes: int = TEN_STEPS) -> Iterator[slice]:
     """Cut `count` digits into steps of bounded work, when each takes so many passes."""
-    multiply_adds = sum(weight.size for weight, _ in network.layers)
-    return chunks(count, max(1, STEP_WORK // (passes * multiply_adds)))
+    return chunks(count, max(1, STEP_WORK // (passes * network.multiply_adds)))
 
 
 def accuracy(

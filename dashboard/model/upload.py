@@ -9,9 +9,9 @@ import param
 
 from fooled.dashboard.model.base import Model
 from fooled.dashboard.model.experiment import OWN, Experiment
-from fooled.readers.networks import open_npz
+from fooled.readers.networks import ACTIVATIONS, open_npz
 
-SAID = ("normalised", "mean", "std")
+SAID = ("normalised", "mean", "std", "activation")
 
 
 class File(NamedTuple):
@@ -25,6 +25,7 @@ class NetworkUpload(Model):
     normalised = param.Boolean(False, label="It was trained on normalised pixels")
     mean = param.Number(0.1307)
     std = param.Number(0.3081, label="Standard deviation")
+    activation: param.Selector[str | None] = param.Selector(objects=[None, *ACTIVATIONS])
 
     description = param.String(doc="Of the network in use.")
     problem = param.String(doc="Why the last file is not in use.")
@@ -51,11 +52,10 @@ class NetworkUpload(Model):
     def _read(self, *, choose: bool) -> None:
         lab, problems, description = self._lab, [], ""
         scale = {"mean": self.mean, "std": self.std} if self.normalised else {}
+        digits = lab.material.images, lab.material.labels
         for file in self._files:
             try:
-                reading = open_npz(
-                    file.content, (lab.material.images, lab.material.labels), **scale
-                )
+                reading = open_npz(file.content, digits, activation=self.activation, **scale)
             except ValueError as error:
                 problems.append(f"{file.name} was refused. {error}")
                 continue
@@ -63,8 +63,8 @@ class NetworkUpload(Model):
             lab.put_network(OWN, reading.network, choose=choose)
             self._store(file)
             pixels = "with mean {mean:g} and deviation {std:g}" if scale else "for raw pixels"
-            shape = "-".join(map(str, reading.network.shape))
-            description = f"{file.name}, a {shape} network {pixels.format(**scale)}."
+            shape = reading.network.description
+            description = f"{file.name}: {shape}, {pixels.format(**scale)}."
             description = " ".join([description, *reading.notes])
             break
         if self.description and not description:

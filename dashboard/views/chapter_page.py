@@ -32,7 +32,12 @@ class ChapterPage(View):
         top += [markdown(outline.text, "card")] if outline.text else []
         stage += [ChallengeList(chapter)] if outline.challenges else []
         return Box(
-            *top, Box(*stage, css="stage"), *chapter.after(), *self._summary(), self._closing(), role="article"
+            *top,
+            Box(*stage, css="stage"),
+            *chapter.after(),
+            *self._summary(),
+            self._closing(),
+            role="article",
         )
 
     def _lead(self) -> Box:

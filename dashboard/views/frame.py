@@ -17,7 +17,13 @@ from fooled.dashboard.views.view import View
 CREDIT = "The digits are from MNIST, by Yann LeCun, Corinna Cortes and Christopher J. C. Burges."
 
 # By the chapter that begins each one.
-GROUPS = {"lesson": "Attack", "false-security": "Defend", "bounds": "Prove", "proof": "Prove", "own-network": "Finish"}
+GROUPS = {
+    "lesson": "Attack",
+    "false-security": "Defend",
+    "bounds": "Prove",
+    "proof": "Prove",
+    "own-network": "Finish",
+}
 
 
 def _group(chapter: str) -> str:
@@ -56,7 +62,9 @@ class Frame(View):
             navigation,
             message(pn.bind(lambda kept: "" if kept else blocked, progress.param.kept), "banner"),
             main,
-            Fold(whole_glossary, label="Glossary", css_classes=["main", "section"], visible=studying),
+            Fold(
+                whole_glossary, label="Glossary", css_classes=["main", "section"], visible=studying
+            ),
             html(self._footer, "footer", visible=studying),
         )
 
