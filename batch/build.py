@@ -1,7 +1,8 @@
 """The batch job: what the cache holds, and what each artifact is made from."""
 
 import json
-from collections.abc import Mapping
+import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -10,17 +11,23 @@ from fooled.artifacts import cache
 from fooled.artifacts.digits import AVAILABLE, PAGE_DIGITS, as_pixels
 from fooled.artifacts.reference import CURVE_DIGITS, EPSILONS, FULL_TEST_EPSILON
 from fooled.batch import autograd, mnist
-from fooled.batch.curves import Bar, Progress, bound_curves, step_curves
+from fooled.batch.curves import Bar, Progress, Round, bound_curves, step_curves
 from fooled.batch.recipes import RECIPES, Recipe
 from fooled.batch.staging import StagedCache
 from fooled.batch.training import train
+from fooled.core.proofs.verdicts import SHORT_SEARCH
 from fooled.readers.networks import npz_bytes, read_npz
 
-# How many linear programs the exact search may solve for one digit at one epsilon.
-MOST_CASES = 200
+# The searches for each network's curves. The longest go only to the stops where many are open.
+SHORT_ROUNDS = (Round(SHORT_SEARCH),)
+ROUNDS = dict.fromkeys(
+    ("standard", "adversarial", "certified"), (*SHORT_ROUNDS, Round(2e10), Round(1e11, 6))
+)
+# Where an unfinished build keeps the verdicts of its searches.
+SEARCHES = "unfinished-searches"
 
 # Raise one of these when a change to the code changes what it makes.
-REVISIONS = {"training": 1, "steps": 1, "bounds": 1}
+REVISIONS = {"training": 1, "steps": 1, "bounds": 2}
 
 
 def build(
@@ -30,7 +37,7 @@ def build(
     *,
     force: bool = False,
     recipes: Mapping[str, Recipe] = RECIPES,
-    most_cases: int = MOST_CASES,
+    rounds: Mapping[str, Sequence[Round]] = ROUNDS,
 ) -> list[str]:
     """Bring the cache in `folder` up to date, and return the names of what had to be made."""
     staged = StagedCache(folder, force=force)
@@ -67,15 +74,17 @@ def build(
             "full_test_epsilon": FULL_TEST_EPSILON,
         }
         steps = _settings("steps", **scope, attacks=autograd.STEP_ATTACKS)
-        bounds = _settings("bounds", **scope, most_cases=most_cases)
+        searches = rounds.get(name, SHORT_ROUNDS)
+        bounds = _settings("bounds", **scope, rounds=searches)
+        state = folder / SEARCHES / f"{staged.entries[name].sha256[:12]}-{REVISIONS['bounds']}"
         staged.provide(f"{name}-steps", steps, sources, lambda: cache.pack(step_curves(*job)))
-        staged.provide(
-            f"{name}-bounds", bounds, sources, lambda: cache.pack(bound_curves(*job, most_cases))
-        )
+        curves = partial(bound_curves, *job, searches, state)
+        staged.provide(f"{name}-bounds", bounds, sources, lambda: cache.pack(curves()))
 
     for name, recipe in recipes.items():
         network_and_curves(name, recipe)
     staged.publish()
+    shutil.rmtree(folder / SEARCHES, ignore_errors=True)
     return staged.made
 
 

@@ -24,19 +24,20 @@ from fooled.readers.networks import npz_bytes
 
 
 class Effort(NamedTuple):
-    """How hard to try on each digit."""
+    """Each open digit gets the short search or, if `exact`, one of `time_limit` seconds."""
 
     exact: bool = False
     time_limit: float = TIME_LIMIT
 
     def parts(self, count: int) -> list[slice]:
         """The same whoever does the work, so that the rounding is the same too."""
-        return list(chunks(count, 4 if self.exact else 250))
+        return list(chunks(count, 4 if self.exact else 100))
 
     def certify(
         self, network: Network, images: np.ndarray, labels: Integers, epsilon: float
     ) -> Certification:
-        return certify(network, pixels_of(images), labels, epsilon, **self._asdict())
+        seconds = self.time_limit if self.exact else None
+        return certify(network, pixels_of(images), labels, epsilon, time_limit=seconds)
 
 
 def pixels_of(images: np.ndarray) -> Floats:

@@ -1,25 +1,34 @@
 """Measuring a shipped network: its curves on the first digits, and figures on the full test set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fooled.artifacts.cache import Arrays
 from fooled.artifacts.reference import CURVE_DIGITS, EPSILONS, FULL_TEST_EPSILON
 from fooled.batch import autograd
-from fooled.batch.jobs import parallel_map
+from fooled.batch.jobs import Task, parallel_map
 from fooled.core import still_right
 from fooled.core.inputs import chunks
 from fooled.core.network import Flags, Floats, Integers, Network
 from fooled.core.proofs import certify, proved
-from fooled.core.proofs.search import search
+from fooled.core.proofs.search import Search
+from fooled.readers.files import write_atomically
 
 # Given a description and a number of steps, gives the function to call after each step.
 Bar = AbstractContextManager[Callable[[], object]]
 Progress = Callable[[str, int], Bar]
+
+
+class Round(NamedTuple):
+    """Searches of so much `work`, at the stops where more than `most_open` digits are open."""
+
+    work: float
+    most_open: int = 0
 
 
 def step_curves(network: Network, images: Floats, labels: Integers, progress: Progress) -> Arrays:
@@ -39,26 +48,65 @@ def step_curves(network: Network, images: Floats, labels: Integers, progress: Pr
 
 
 def bound_curves(
-    network: Network, images: Floats, labels: Integers, progress: Progress, most_cases: int
+    network: Network,
+    images: Floats,
+    labels: Integers,
+    progress: Progress,
+    rounds: Sequence[Round],
+    state: Path,
 ) -> Arrays:
     """Bracket the truth between what is proved and what survives every attack."""
-    tasks = [(network, images[rows], labels[rows]) for rows in chunks(CURVE_DIGITS, 10)]
-    with progress("exact search", len(tasks)) as advance:
-        parts = parallel_map(partial(bracket, most_cases=most_cases), tasks, progress=advance)
-    arrays: dict[str, Any] = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
-
+    first = images[:CURVE_DIGITS], labels[:CURVE_DIGITS]
+    arrays: dict[str, Any] = dict(bracket(network, *first, progress, rounds, state))
     tasks = [(network, images[rows], labels[rows]) for rows in chunks(len(images), 500)]
     with progress("full test set", len(tasks)) as advance:
-        verdicts = np.concatenate(parallel_map(_verdicts, tasks, progress=advance))
+        verdicts = np.concatenate(parallel_map(_quick_verdicts, tasks, progress=advance))
     arrays["full_attacked"] = np.mean(verdicts != "fooled")
     arrays["full_proved_quickly"] = np.mean(verdicts == "proved")
     return arrays
 
 
 def bracket(
-    network: Network, images: Floats, labels: Integers, most_cases: int
+    network: Network,
+    images: Floats,
+    labels: Integers,
+    progress: Progress,
+    rounds: Sequence[Round],
+    state: Path,
 ) -> dict[str, Flags]:
-    """A proof also holds at every smaller epsilon, and a fooling image at every larger one."""
+    """A proof also holds at every smaller epsilon, and a fooling image at every larger one.
+
+    The folder `state` keeps each search's verdict, so that a build can carry on after a kill.
+    """
+    tasks: list[Task] = [(network, images[rows], labels[rows]) for rows in chunks(len(labels), 20)]
+    with progress("bounds and attacks", len(tasks)) as advance:
+        quickly, standing = np.concatenate(parallel_map(_quick, tasks, progress=advance), axis=2)
+    safe = quickly.copy()
+
+    def search(wanted: Flags, work: float) -> None:
+        digits = np.flatnonzero(wanted.any(axis=0))
+        stops = [np.flatnonzero(wanted[:, digit]).tolist() for digit in digits]
+        tasks = [
+            (network, images[digit], labels[digit], its_stops, work, state / str(digit))
+            for digit, its_stops in zip(digits, stops, strict=True)
+        ]
+        with progress(f"searches of {work:.0e} multiply-adds", len(tasks)) as advance:
+            found = parallel_map(_climb, tasks, progress=advance)
+        for digit, verdicts in zip(digits, found, strict=True):
+            safe[: verdicts.get("proved", -1) + 1, digit] = True
+            standing[verdicts.get("fooled", len(EPSILONS)) :, digit] = False
+
+    # Most digits are safe right up to the first attack, and then one search settles every stop.
+    last_standing = np.arange(len(EPSILONS))[:, None] == standing.sum(axis=0) - 1
+    search(last_standing & ~safe, rounds[0].work)
+    for work, most_open in rounds:
+        still_open = standing & ~safe
+        search(still_open & (still_open.sum(axis=1, keepdims=True) > most_open), work)
+    return {"attacked": standing, "proved": safe, "proved_quickly": quickly}
+
+
+def _quick(network: Network, images: Floats, labels: Integers) -> tuple[Flags, Flags]:
+    """At each stop, the digits that the bounds prove and those that no attack fools."""
     quickly = np.array([proved(network, images, labels, epsilon) for epsilon in EPSILONS])
     quickly = np.logical_or.accumulate(quickly[::-1])[::-1]
     standing = np.ones_like(quickly)
@@ -68,19 +116,24 @@ def bracket(
             (right,) = still_right(network, images[left], labels[left], [epsilon], method)
             standing[stop:, left[~right]] = False
             left = left[right]
-
-    exactly = quickly.copy()
-    for digit, (image, label) in enumerate(zip(images, labels, strict=True)):
-        # A search only gets harder as epsilon grows, so the first that fails is the last.
-        for stop in np.flatnonzero(standing[:, digit] & ~quickly[:, digit]).tolist():
-            verdict = search(network, image, label, EPSILONS[stop], most_cases=most_cases).verdict
-            if verdict == "fooled":
-                standing[stop:, digit] = False
-            if verdict != "proved":
-                break
-            exactly[stop, digit] = True
-    return {"attacked": standing, "proved": exactly, "proved_quickly": quickly}
+    return quickly, standing
 
 
-def _verdicts(network: Network, images: Floats, labels: Integers) -> np.ndarray:
-    return certify(network, images, labels, FULL_TEST_EPSILON).verdicts
+def _climb(
+    network: Network, image: Floats, label: int, stops: list[int], work: float, folder: Path
+) -> dict[str, int]:
+    """The last stop with each verdict. Searches get harder as epsilon grows, so a failure ends."""
+    last = {}
+    folder.mkdir(parents=True, exist_ok=True)
+    for stop in stops:
+        if not (path := folder / f"{stop}-{work:g}").exists():
+            verdict = Search(network, image, label, EPSILONS[stop]).run(work).verdict
+            write_atomically(path, verdict.encode())
+        last[verdict := path.read_text()] = stop
+        if verdict != "proved":
+            break
+    return last
+
+
+def _quick_verdicts(network: Network, images: Floats, labels: Integers) -> np.ndarray:
+    return certify(network, images, labels, FULL_TEST_EPSILON, work=0).verdicts

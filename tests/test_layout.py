@@ -30,6 +30,6 @@ def test_data_flows_one_way(folder):
     assert {parts[1] for parts in imports(folder) if parts[0] == "fooled"} <= MAY_IMPORT[folder]
 
 
-def test_the_maths_needs_numpy_alone_and_a_solver_for_the_exact_search():
+def test_the_maths_needs_numpy_alone():
     outside = {parts[0] for parts in imports("core")} - sys.stdlib_module_names
-    assert outside == {"fooled", "numpy", "highspy"}
+    assert outside == {"fooled", "numpy"}

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from fooled.core.arrays import FLOAT32, Floats, Shape, frozen, product
+from fooled.core.arrays import FLOAT32, Floats, Integers, Shape, frozen, product
 from fooled.core.layers.layer import Layer
 
 
@@ -48,6 +48,10 @@ class Affine(Layer):
         outputs = self.linear(values)
         outputs += self.offset
         return outputs, None
+
+    def rows(self, outputs: Integers) -> Floats:
+        """The weight of every input in each of these outputs."""
+        return self.backward(1.0 * (outputs[:, None] == np.arange(self.outputs)))
 
     def bounds(self, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
         # At worst, every input moves as far from its centre as it can, the way of its weight.
@@ -101,3 +105,6 @@ class Linear(Affine):
 
     def backward(self, gradient: Floats, saved: None = None) -> Floats:
         return product(gradient, self.weight)
+
+    def rows(self, outputs: Integers) -> Floats:
+        return self.weight[outputs]

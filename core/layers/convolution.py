@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fooled.core.arrays import Floats, Shape, frozen, product
+from fooled.core.arrays import Floats, Integers, Shape, frozen, product
 from fooled.core.layers.affine import Affine
 from fooled.core.layers.windows import Sliding, as_rows, planes
 
@@ -57,6 +57,16 @@ class Convolution(Sliding, Affine):
 
     def backward(self, gradient: Floats, saved: None = None) -> Floats:
         return self.in_batches(self._transposed, gradient, self.inputs)
+
+    def rows(self, outputs: Integers) -> Floats:
+        channels, height, width = self.input_shape
+        filters, windows = np.divmod(outputs[:, None, None], self.table.shape[1])
+        group, per_group = filters * self.groups // len(self.weight), channels // self.groups
+        seen = group * per_group + np.arange(per_group)[:, None]
+        rows = np.zeros((len(outputs), channels, height * width + 1), self.weight.dtype)
+        places = np.arange(len(outputs))[:, None, None], seen, self.table.T[windows[..., 0]]
+        rows[places] = self.weight[filters.ravel()].reshape(len(outputs), per_group, -1)
+        return rows[..., :-1].reshape(len(outputs), -1)
 
     def _convolve(self, values: Floats) -> Floats:
         filters = self.weight.reshape(self.groups, -1, self.terms)

@@ -9,8 +9,6 @@ import numpy as np
 
 from fooled.core.arrays import Floats, Integers, Shape, frozen
 from fooled.core.layers.affine import Affine
-from fooled.core.layers.layer import Lines
-from fooled.core.layers.rectifiers import ReLU
 from fooled.core.layers.windows import Sliding, as_rows, planes
 
 
@@ -83,20 +81,6 @@ class MaxPool(Pool):
 
     def bounds(self, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
         return self.forward(lower)[0], self.forward(upper)[0]
-
-    def lines(self, lower: Floats, upper: Floats) -> tuple[Integers, Lines]:
-        """Each output's likeliest input, and two lines in that one input.
-
-        The output is at least that input x. With m the most that any other can be, it is at most
-        `max(x, m)`, which is `m + relu(x - m)`.
-        """
-        members = self.members
-        chosen = members[(lower + upper)[:, members].argmax(axis=1), np.arange(self.outputs)]
-        low, high = (np.take_along_axis(bound, chosen, axis=1) for bound in (lower, upper))
-        others = np.where(members == chosen[:, None], low[:, None], upper[:, members]).max(axis=1)
-        _, _, slope, intercept = ReLU().lines(low - others, high - others)
-        intercept += others * (1 - slope)
-        return chosen, Lines(np.ones_like(slope), np.zeros_like(slope), slope, intercept)
 
     @cached_property
     def members(self) -> Integers:

@@ -1,13 +1,18 @@
 """Proofs by bounds alone: a digit is proved when its own class leads every rival in all its box."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fooled.core.arrays import Flags, Floats, Integers
 from fooled.core.inputs import check_digits, check_epsilon, chunks
-from fooled.core.network import Flags, Floats, Integers, Layer, Network
-from fooled.core.proofs.crown import Relaxation, relax, rows_per_step
+from fooled.core.layers import Affine, Layer, MaxPool
+from fooled.core.network import Network
+from fooled.core.proofs.crown import Relaxation, Sum, relax, rows_per_step, work_of
 from fooled.core.proofs.intervals import box_around
-from fooled.core.proofs.steps import Steps, finish
+from fooled.core.proofs.pairs import rounds_of
+from fooled.core.proofs.steps import Steps, finish, paced
 
 # The radius is found to within 1 / 2**12 of a pixel's range, a sixteenth of a grey level.
 HALVINGS = 12
@@ -29,31 +34,34 @@ def proved_steps(
     """`proved`, as a generator that pauses after each bounded piece of work."""
     pixels, labels = check_digits(network, images, labels)
     epsilons = np.full(len(pixels), check_epsilon(epsilon))
-    return _proved(in_float64(network), pixels, labels, epsilons)
+    return paced(_proved(layers_to_bound(network), pixels, labels, epsilons))
 
 
 def proved_radius_steps(network: Network, images: ArrayLike, labels: ArrayLike) -> Steps[Floats]:
     """`proved_radius`, as a generator that pauses after each bounded piece of work."""
     pixels, labels = check_digits(network, images, labels)
-    layers, radius = in_float64(network), np.zeros(len(pixels))
-    for halving in range(1, HALVINGS + 1):
-        trial = radius + 0.5**halving
-        radius = np.where((yield from _proved(layers, pixels, labels, trial)), trial, radius)
-    return radius
+    return paced(_radius(layers_to_bound(network), pixels, labels))
 
 
-def in_float64(network: Network) -> list[Layer]:
-    """The layers to bound. They must be all that decides the network's answers."""
+def layers_to_bound(network: Network) -> list[Layer]:
+    """The network's layers, with their weights in float64 and max pooling as rounds of pairs."""
     if network.unprovable:
         raise ValueError(f"Nothing can be proved: {network.unprovable}. Attacks still work on it.")
-    if not network.is_relu_stack:
-        raise ValueError("Proofs need linear layers with ReLU between them.")
-    return [Layer(weight.astype(float), bias.astype(float)) for weight, bias in network.layers]
+    layers: list[Layer] = []
+    for layer in network.sequence:
+        if isinstance(layer, MaxPool):
+            layers += rounds_of(layer)
+        elif isinstance(layer, Affine):
+            layers.append(layer.with_weight(layer.weight.astype(float)))
+        else:
+            layers.append(layer)
+    return layers
 
 
-def leads(labels: Integers, rivals: Integers, classes: int) -> Floats:
-    """The coefficients on the scores that give each label's lead over its rival."""
-    return (labels[:, None] == np.arange(classes)) - 1.0 * (rivals[:, None] == np.arange(classes))
+def leads(layers: Sequence[Layer], labels: Integers, rivals: Integers) -> Sum:
+    """Each label's score less its rival's."""
+    classes = np.arange(layers[-1].outputs)
+    return Sum(len(layers), (labels[:, None] == classes) - 1.0 * (rivals[:, None] == classes))
 
 
 def open_rivals(
@@ -65,10 +73,18 @@ def open_rivals(
     still_open = rivals.copy()
     for rows in chunks(len(all_digits), rows_per_step(relaxation.layers, passes=1)):
         digits, classes = all_digits[rows], all_classes[rows]
-        lead = lowest(digits, leads(labels[digits], classes, rivals.shape[1]))
+        lead = lowest(digits, leads(relaxation.layers, labels[digits], classes))
         still_open[digits, classes] = ~(lead > 0)
-        yield
+        yield len(digits) * work_of(relaxation.layers)
     return still_open
+
+
+def _radius(layers: list[Layer], pixels: Floats, labels: Integers) -> Steps[Floats]:
+    radius = np.zeros(len(pixels))
+    for halving in range(1, HALVINGS + 1):
+        trial = radius + 0.5**halving
+        radius = np.where((yield from _proved(layers, pixels, labels, trial)), trial, radius)
+    return radius
 
 
 def _proved(
@@ -76,10 +92,11 @@ def _proved(
 ) -> Steps[Flags]:
     flags = np.empty(len(pixels), bool)
     for rows in chunks(len(pixels), rows_per_step(layers, passes=3)):
-        rivals = labels[rows, None] != np.arange(len(layers[-1].bias))
+        rivals = labels[rows, None] != np.arange(layers[-1].outputs)
         # Intervals are cheap, so lines are drawn only for the digits that they leave.
         for linear in (False, True):
-            left = rivals.any(axis=1)
+            if not (left := rivals.any(axis=1)).any():
+                break
             box = box_around(pixels[rows][left], epsilons[rows][left])
             relaxation = yield from relax(layers, box, linear=linear)
             rivals[left] = yield from open_rivals(

@@ -1,120 +1,150 @@
-"""Linear bounds: hold each ReLU between two lines, and the network becomes linear (CROWN).
+"""Linear bounds: hold each activation between two lines, and the network becomes linear (CROWN).
 
 Intervals forget that neurons move as one. Lines remember it: a sum of neurons is traced back to a
 sum of pixels, whose lowest value in a box is plain to see. The method is by Zhang et al. (2018).
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fooled.core.arrays import Floats, Integers
 from fooled.core.inputs import chunks
-from fooled.core.network import Floats, Integers, Layer, product
-from fooled.core.proofs.intervals import Bounds, through_layer, through_relu
-from fooled.core.proofs.steps import Steps, rows_at_once
+from fooled.core.layers import Activation, Affine, Layer, Lines
+from fooled.core.proofs.intervals import Bounds, through_layer
+from fooled.core.proofs.pairs import PairMax
+from fooled.core.proofs.steps import NEURON_WORK, Steps, rows_at_once
 
-# A layer keeps its intervals if narrowing them could take more multiply-adds than this per digit.
-MOST_WORK = 2 * 10**10
-
-
-class Lines(NamedTuple):
-    """`lower_slope * x <= relu(x) <= upper_slope * x + intercept`, for x within its bounds."""
-
-    lower_slope: Floats
-    upper_slope: Floats
-    intercept: Floats
+# A layer keeps its intervals if narrowing them would take more work than this for one digit.
+MOST_WORK = 10**10
 
 
-def lines_around_relu(values: Bounds) -> Lines:
-    """A ReLU that is always on, or always off, is a line already: both lines are that one."""
-    below, above = np.minimum(values.lower, 0), np.maximum(values.upper, 0)
-    # The upper line is the chord. Any slope from 0 to 1 is below: take the closer fit.
-    chord = above / (above - below)
-    return Lines(chord.round(), chord, -below * chord)
+class Sum(NamedTuple):
+    """`coefficients @ values + constant`, give or take `rounding`, with a row for each sum.
+
+    The values are those that enter layer number `depth`: at 0, the pixels.
+    """
+
+    depth: int
+    coefficients: Floats
+    constant: Floats | float = 0
+    rounding: Floats | float = 0
+
+    def __neg__(self) -> "Sum":
+        return Sum(self.depth, -self.coefficients, -self.constant, self.rounding)
+
+    def minus(self, other: "Sum") -> "Sum":
+        difference = self.coefficients - other.coefficients, self.constant - other.constant
+        return Sum(self.depth, *difference, self.rounding + other.rounding)
 
 
 class Relaxation:
     """What is known of every neuron while each digit's pixels roam its box.
 
-    For each layer, `values` bounds its outputs before the ReLU and `rounding` their float32 error.
+    `values[depth]` bounds what enters a layer, and `rounding[depth]` the float32 error it adds.
+    For each activation, `arguments` bounds what it is applied to and `lines` holds it in between.
+    Wherever a method takes `digits`, its row i is about digit `digits[i]`.
     """
 
-    def __init__(self, layers: list[Layer], box: Bounds) -> None:
-        self.layers, self.box = layers, box
-        self.values: list[Bounds] = []
+    def __init__(self, layers: Sequence[Any], box: Bounds) -> None:
+        self.layers, self.values = layers, [box]
         self.rounding: list[Floats] = []
-        self.lines: list[Lines] = []
+        self.arguments: dict[int, Bounds] = {}
+        self.lines: dict[int, Lines] = {}
 
-    def inputs(self, depth: int) -> Bounds:
-        return through_relu(self.values[depth - 1]) if depth else self.box
+    def lowest_by_intervals(self, digits: Integers, total: Sum) -> Floats:
+        """A lower bound on a sum of scores, from the intervals that enter the last layer."""
+        return self._lowest(digits, self._one_layer_back(digits, total))
 
-    def lowest_by_intervals(self, digits: Integers, coefficients: Floats) -> Floats:
-        """A lower bound on `coefficients @ scores`, where row i is about digit `digits[i]`."""
-        coefficients, constant = self._through_layer(len(self.layers) - 1, digits, coefficients)
-        return self.inputs(len(self.layers) - 1).lowest(digits, coefficients) + constant
+    def lowest_by_lines(self, digits: Integers, total: Sum) -> Floats:
+        """A lower bound on a sum, by tracing it back to the pixels."""
+        while total.depth:
+            total = self._one_layer_back(digits, total)
+        return self._lowest(digits, total)
 
-    def lowest_by_lines(self, digits: Integers, coefficients: Floats) -> Floats:
-        """The same, by tracing the sum back to the pixels."""
-        coefficients, constant = self._through_layer(len(self.layers) - 1, digits, coefficients)
-        return self._lowest_of_inputs(len(self.layers) - 1, digits, coefficients) + constant
+    def argument(self, depth: int, digits: Integers, neurons: Integers) -> Sum:
+        """What these neurons of an activation are applied to."""
+        if isinstance(layer := self.layers[depth], PairMax):
+            first = self._entering(depth, digits, layer.first[neurons])
+            return first.minus(self._entering(depth, digits, layer.second[neurons]))
+        return self._entering(depth, digits, neurons)
 
-    def narrow(self, depth: int) -> Steps[None]:
-        """Narrow a layer's intervals that hold 0: only there do the two lines of a ReLU differ."""
-        weight, bias = self.layers[depth]
-        lower, upper = self.values[depth].lower, self.values[depth].upper
-        if 2 * len(bias) * weights_in(self.layers[:depth]) > MOST_WORK:
-            return
-        all_digits, all_neurons = np.nonzero((lower < 0) & (upper > 0))
-        for rows in chunks(len(all_digits), rows_per_step(self.layers[:depth], passes=2)):
+    def draw_lines(self, depth: int) -> Steps[None]:
+        layer, bounds = self.layers[depth], self.values[depth]
+        if isinstance(layer, PairMax):
+            bounds = layer.differences(bounds)
+        # A neuron of the first layer is linear in the pixels, so its interval is exact already.
+        if depth > 1 or isinstance(layer, PairMax):
+            yield from self._narrow(depth, bounds.lower, bounds.upper)
+        self.arguments[depth], self.lines[depth] = bounds, layer.lines(bounds.lower, bounds.upper)
+
+    def _narrow(self, depth: int, lower: Floats, upper: Floats) -> Steps[None]:
+        """Narrow the intervals on which an activation bends: only there do its lines differ."""
+        bending = (lower < 0) & (upper > 0) | isinstance(self.layers[depth], Activation)
+        earlier = self.layers[: max(depth - 1, 1)]
+        bending &= bending.sum(axis=1, keepdims=True) <= MOST_WORK / (2 * work_of(earlier))
+        all_digits, all_neurons = np.nonzero(bending)
+        for rows in chunks(len(all_digits), rows_per_step(earlier, passes=2)):
             digits, neurons = each = all_digits[rows], all_neurons[rows]
-            lowest = self._lowest_of_inputs(depth, digits, weight[neurons])
-            highest = -self._lowest_of_inputs(depth, digits, -weight[neurons])
-            rounding = self.rounding[depth][each]
-            lower[each] = np.maximum(lower[each], lowest + bias[neurons] - rounding)
-            upper[each] = np.minimum(upper[each], highest + bias[neurons] + rounding)
-            yield
+            total = self.argument(depth, digits, neurons)
+            lower[each] = np.maximum(lower[each], self.lowest_by_lines(digits, total))
+            upper[each] = np.minimum(upper[each], -self.lowest_by_lines(digits, -total))
+            yield 2 * len(digits) * work_of(earlier)
 
-    def _lowest_of_inputs(self, depth: int, digits: Integers, coefficients: Floats) -> Floats:
-        """A lower bound on a sum of what enters a layer."""
-        lowest = np.zeros(len(digits))
-        for earlier in reversed(range(depth)):
-            # A ReLU that adds to the sum gives way to its lower line, the others to the upper.
-            lower_slope, upper_slope, intercept = (part[digits] for part in self.lines[earlier])
-            adding, subtracting = np.maximum(coefficients, 0), np.minimum(coefficients, 0)
-            coefficients = adding * lower_slope + subtracting * upper_slope
-            coefficients, constant = self._through_layer(earlier, digits, coefficients)
-            lowest += np.vecdot(subtracting, intercept) + constant
-        return lowest + self.box.lowest(digits, coefficients)
+    def _entering(self, depth: int, digits: Integers, inputs: Integers) -> Sum:
+        if depth and isinstance(before := self.layers[depth - 1], Affine):
+            rounding = self.rounding[depth - 1][digits, inputs]
+            return Sum(
+                depth - 1, before.rows(inputs), before.offset[inputs].astype(float), rounding
+            )
+        return Sum(depth, 1.0 * (inputs[:, None] == np.arange(self.layers[depth].inputs)))
 
-    def _through_layer(
-        self, depth: int, digits: Integers, coefficients: Floats
-    ) -> tuple[Floats, Floats]:
-        """A sum of a layer's outputs is at least this sum of its inputs, plus this constant."""
-        weight, bias = self.layers[depth]
-        rounding = np.vecdot(np.abs(coefficients), self.rounding[depth][digits])
-        return product(coefficients, weight), coefficients @ bias - rounding
+    def _one_layer_back(self, digits: Integers, total: Sum) -> Sum:
+        """A sum of a layer's inputs that is never above this sum of its outputs."""
+        depth, coefficients = total.depth - 1, total.coefficients
+        layer = self.layers[depth]
+        rounding = total.rounding + np.vecdot(np.abs(coefficients), self.rounding[depth][digits])
+        if isinstance(layer, Affine):
+            constant = total.constant + coefficients @ layer.offset
+            return Sum(depth, layer.backward(coefficients), constant, rounding)
+        # A neuron that adds to the sum gives way to its lower line, the others to the upper.
+        lines, adding = Lines(*(part[digits] for part in self.lines[depth])), coefficients > 0
+        slopes = np.where(adding, lines.lower_slope, lines.upper_slope)
+        intercepts = np.where(adding, lines.lower_intercept, lines.upper_intercept)
+        constant = total.constant + np.vecdot(coefficients, intercepts)
+        return Sum(depth, through_lines(layer, coefficients, slopes), constant, rounding)
+
+    def _lowest(self, digits: Integers, total: Sum) -> Floats:
+        lowest = self.values[total.depth].lowest(digits, total.coefficients)
+        return lowest + total.constant - total.rounding
 
 
-def relax(layers: list[Layer], box: Bounds, *, linear: bool) -> Steps[Relaxation]:
+def relax(layers: Sequence[Layer], box: Bounds, *, linear: bool) -> Steps[Relaxation]:
     """Bound layer after layer: by intervals and, if `linear`, by lines too."""
     relaxation = Relaxation(layers, box)
     for depth, layer in enumerate(layers):
-        values, rounding = through_layer(layer, relaxation.inputs(depth))
+        if linear and not isinstance(layer, Affine):
+            yield from relaxation.draw_lines(depth)
+        values, rounding = through_layer(layer, relaxation.values[depth])
         relaxation.values.append(values)
         relaxation.rounding.append(rounding)
-        if linear and depth < len(layers) - 1:
-            # The first layer is linear in the pixels, so its intervals are exact already.
-            if depth > 0:
-                yield from relaxation.narrow(depth)
-            relaxation.lines.append(lines_around_relu(values))
-    yield
+        yield 3 * len(box.lower) * work_of([layer])
     return relaxation
 
 
-def weights_in(layers: list[Layer]) -> int:
-    return sum(weight.size for weight, _ in layers)
+def through_lines(layer: Layer, coefficients: Floats, slopes: Floats) -> Floats:
+    """The coefficients on an activation's inputs, if it were a line with these slopes."""
+    if isinstance(layer, PairMax):
+        return layer.backward(coefficients, slopes)
+    return coefficients * slopes
 
 
-def rows_per_step(layers: list[Layer], passes: int) -> int:
-    widest = max(max(weight.shape) for weight, _ in layers)
-    return rows_at_once(passes * weights_in(layers), widest)
+def work_of(layers: Sequence[Layer]) -> int:
+    """The work of tracing one sum through these layers."""
+    return sum(layer.multiply_adds + NEURON_WORK * layer.outputs for layer in layers)
+
+
+def rows_per_step(layers: Sequence[Layer], passes: int) -> int:
+    widest = max(max(layer.inputs, layer.outputs) for layer in layers)
+    return rows_at_once(passes * work_of(layers), widest)

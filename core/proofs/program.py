@@ -1,138 +1,100 @@
-"""The network around one digit as a linear program, solved by HiGHS.
+"""The network around one digit, boiled down to the ReLUs that are unstable: on or off in its box.
 
-Each neuron's value is split into an on part and an off part: value = on - off, and the ReLU passes
-the on part. In the network one of the two is always 0. The program asks only that
-`on / most_on + off / most_off <= 1`, which is the best that lines can do (Ehlers, 2017).
+All else is linear there, whatever the layers are. So each unstable neuron is a weighted sum of the
+pixels and of earlier unstable ReLUs, and the search needs nothing but these weights.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from fooled.core.extras import needs_extra
-from fooled.core.network import Floats, Integers
-from fooled.core.proofs.crown import Relaxation
+from fooled.core.arrays import Flags, Floats, product
+from fooled.core.proofs.steps import NEURON_WORK, rows_at_once
 
-with needs_extra("exact"):
-    import highspy
-
-# The solver may stop once its bound is this far above 0: the rest is of no interest.
-ENOUGH = 1e-4
+# NumPy takes about this long to start the operations of one layer, however few the rows.
+LAYER_WORK = 500_000
 
 
-class Solution(NamedTuple):
-    """A checked lower bound, and the image at which the solver found the lowest value.
+@dataclass(frozen=True)
+class Program:
+    """`neurons = on_pixels @ pixels + on_relus @ relu(neurons) + bias`, give or take `rounding`.
 
-    For each pair, `parts` has the on and the off part there, and `scores` how far the bound would
-    rise, at a guess, if one of them were 0. The score is -1 where one of them is 0 already.
+    `on_relus` has a block for each of the `layers`, on the neurons before it. The last layer holds
+    the label's lead over each rival, and has no ReLU.
+
+    A pixel runs from -1 to 1 across its box, and a neuron is in units of its own `scale`, so the
+    size of the weights is nothing to the search. Only the `pixels` that matter are listed.
     """
 
-    lowest: float
-    image: Floats
-    parts: Floats
-    scores: Floats
+    layers: list[slice]
+    on_pixels: Floats
+    on_relus: list[Floats]
+    bias: Floats
+    rounding: Floats
+    lower: Floats
+    upper: Floats
+    scale: Floats
+    pixels: Flags
 
-
-class Program:
-    """The unknowns are columns, each with a range. Rows are sums of them, each with a range too."""
-
-    def __init__(self, relaxation: Relaxation) -> None:
-        self.relaxation = relaxation
-        self.lower = self.upper = self.row_lower = self.row_upper = self.entries = np.empty(0)
-        self.rows = self.columns = np.empty(0, np.int32)
-        # The on and off columns of each ReLU that can be either.
-        self.pairs = np.empty((0, 2), np.int32)
-        self.pixels = self._add_columns(relaxation.box.lower[0], relaxation.box.upper[0])
-        self.last_inputs = self.pixels
-        for depth in range(len(relaxation.layers) - 1):
-            self._add_layer(depth)
-        most = self.upper[self.pairs]
-        ratios = most[:, ::-1] / most.sum(axis=1, keepdims=True)
-        self.triangles = self._add_rows(self.pairs, ratios, 0 * most[:, 0], (ratios * most)[:, 0])
-        self.solver = self._solver()
-
-    def ask(self, coefficients: Floats) -> None:
-        """From now on, look for the lowest value of `coefficients @ scores`."""
-        weight, bias = self.relaxation.layers[-1]
-        self.cost = np.zeros(len(self.lower))
-        self.cost[self.last_inputs] = coefficients @ weight
-        self.offset = coefficients @ bias - np.abs(coefficients) @ self.relaxation.rounding[-1][0]
-        self.solver.changeColsCost(len(self.cost), np.arange(len(self.cost)), self.cost)
-        self.solver.changeObjectiveOffset(self.offset)
-
-    def solve(self, zeros: list[int], seconds: float) -> Solution | None:
-        """Solve with the columns `zeros` held at 0. None if the solver gave up."""
-        solver, parts, upper = self.solver, self.pairs.ravel(), self.upper.copy()
-        upper[zeros] = 0
-        solver.changeColsBounds(len(parts), parts, self.lower[parts], upper[parts])
-        solver.setOptionValue("time_limit", solver.getRunTime() + seconds)
-        solver.run()
-        solution = solver.getSolution()
-        point, duals = np.array(solution.col_value), np.array(solution.row_dual)
-        if not solution.dual_valid or len(duals) != len(self.row_lower):
-            return None
-        lowest = self.offset + self._checked(self.cost, duals, upper)
-        if solver.getModelStatus() == highspy.HighsModelStatus.kInfeasible:
-            # Duals by which even 0 is above 0 show that no image belongs to this case.
-            ray = np.array(solver.getDualRay()[-1])  # type: ignore[attr-defined]
-            lowest = np.inf if self._checked(0 * self.cost, ray, upper) > 0 else lowest
-        both_in_use = np.minimum(point, upper)[self.pairs].min(axis=1) > 0
-        scores = np.where(both_in_use, np.abs(duals * self.row_upper)[self.triangles], -1)
-        return Solution(lowest, point[self.pixels], point[self.pairs], scores)
-
-    def _checked(self, cost: Floats, duals: Floats, upper: Floats) -> float:
-        """A lower bound on `cost @ point` that holds for any duals, however wrong the solver is.
-
-        cost @ point = duals @ (the rows' sums) + rest @ point, and each term of that is lowest at
-        one end of its range (Neumaier and Shcherbina, 2004).
-        """
-        rest = cost - np.bincount(self.columns, duals[self.rows] * self.entries, len(cost))
-        by_rows = np.minimum(duals * self.row_lower, duals * self.row_upper)
-        by_columns = np.minimum(rest * self.lower, rest * upper)
-        terms = np.concatenate([by_rows, by_columns])
-        return terms.sum() - 1e-10 * np.abs(terms).sum()  # less what float64 may have rounded
-
-    def _add_layer(self, depth: int) -> None:
-        weight, bias = self.relaxation.layers[depth]
-        values, rounding = self.relaxation.values[depth], self.relaxation.rounding[depth][0]
-        lower, upper = values.lower[0], values.upper[0]
-        on = self._add_columns(np.maximum(lower, 0), np.maximum(upper, 0))
-        off = self._add_columns(np.maximum(-upper, 0), np.maximum(-lower, 0))
-        # on - off - weight @ inputs = bias, give or take rounding. Neurons always off need no row.
-        columns = np.column_stack([np.broadcast_to(self.last_inputs, weight.shape), on, off])
-        entries = np.column_stack([-weight, np.ones(len(bias)), -np.ones(len(bias))])
-        live = upper > 0
-        self._add_rows(
-            columns[live], entries[live], (bias - rounding)[live], (bias + rounding)[live]
+    @cached_property
+    def in_float32(self) -> "Program":
+        on_pixels, bias, rounding, *on_relus = (
+            part.astype(np.float32)
+            for part in (self.on_pixels, self.bias, self.rounding, *self.on_relus)
         )
-        self.pairs = np.concatenate([self.pairs, np.column_stack([on, off])[live & (lower < 0)]])
-        self.last_inputs = on
+        return replace(self, on_pixels=on_pixels, on_relus=on_relus, bias=bias, rounding=rounding)
 
-    def _add_columns(self, lower: Floats, upper: Floats) -> Integers:
-        new = len(self.lower) + np.arange(len(lower), dtype=np.int32)
-        self.lower, self.upper = np.append(self.lower, lower), np.append(self.upper, upper)
-        return new
+    @cached_property
+    def batch_size(self) -> int:
+        """How many cases one step can take there and back."""
+        return rows_at_once(2 * self._work_per_row, max(self.on_pixels.shape))
 
-    def _add_rows(
-        self, columns: Integers, entries: Floats, lower: Floats, upper: Floats
-    ) -> Integers:
-        new = len(self.row_lower) + np.arange(len(lower), dtype=np.int32)
-        needed = (entries != 0) & (self.upper[columns] > 0)
-        self.rows = np.append(self.rows, new.repeat(needed.sum(axis=1)))
-        self.columns = np.append(self.columns, columns[needed])
-        self.entries = np.append(self.entries, entries[needed])
-        self.row_lower = np.append(self.row_lower, lower)
-        self.row_upper = np.append(self.row_upper, upper)
-        return new
+    def work(self, rows: int) -> int:
+        """The work of one pass, in either direction."""
+        return rows * self._work_per_row + LAYER_WORK * len(self.layers)
 
-    def _solver(self) -> highspy.Highs:
-        solver = highspy.Highs()
-        solver.silent()
-        # Each solve starts from where the last one ended, which presolving would throw away.
-        solver.setOptionValue("presolve", "off")
-        solver.setOptionValue("objective_bound", ENOUGH)
-        solver.addVars(len(self.lower), self.lower, self.upper)
-        starts = np.searchsorted(self.rows, np.arange(len(self.row_lower)))
-        ranges = len(starts), self.row_lower, self.row_upper
-        solver.addRows(*ranges, len(self.entries), starts, self.columns, self.entries)
-        return solver
+    @cached_property
+    def _work_per_row(self) -> int:
+        weights = self.on_pixels.size + sum(block.size for block in self.on_relus)
+        return weights + NEURON_WORK * len(self.bias)
+
+    def first(self, count: int) -> "Program":
+        """The first layers alone."""
+        rows = slice(self.layers[count - 1].stop)
+        names = "on_pixels", "bias", "rounding", "lower", "upper", "scale"
+        each = {name: getattr(self, name)[rows] for name in names}
+        return replace(self, layers=self.layers[:count], on_relus=self.on_relus[:count], **each)
+
+    def forward(
+        self, pixels: Floats, slopes: Floats | None = None, intercepts: Floats | None = None
+    ) -> Floats:
+        """The neurons' values: with ReLUs, or with these lines in their place."""
+        neurons = product(pixels, self.on_pixels.T) + self.bias
+        relus = np.empty_like(neurons)
+        for layer, block in zip(self.layers, self.on_relus, strict=True):
+            if layer.start:
+                neurons[:, layer] += product(relus[:, : layer.start], block.T)
+            if slopes is None or intercepts is None:
+                relus[:, layer] = np.maximum(neurons[:, layer], 0)
+            else:
+                relus[:, layer] = neurons[:, layer] * slopes[:, layer] + intercepts[:, layer]
+        return neurons
+
+    def backward(
+        self, objective: Floats, lower_slopes: Floats, upper_slopes: Floats
+    ) -> tuple[Floats, Floats]:
+        """Trace `objective @ neurons` back: its coefficients on the neurons and on their ReLUs.
+
+        A ReLU that adds to the objective has its lower slope, and the others their upper.
+        """
+        on_neurons, on_relus = objective.copy(), np.zeros_like(objective)
+        for depth in reversed(range(1, len(self.layers))):
+            layer, before = self.layers[depth], self.layers[depth - 1]
+            on_relus[:, : layer.start] += product(on_neurons[:, layer], self.on_relus[depth])
+            adding = np.maximum(on_relus[:, before], 0)
+            subtracting = on_relus[:, before] - adding
+            on_neurons[:, before] += (
+                adding * lower_slopes[:, before] + subtracting * upper_slopes[:, before]
+            )
+        return on_neurons, on_relus

@@ -1,5 +1,6 @@
 """A verdict for each digit: bounds try to prove it, and attacks try to fool it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,11 @@ from fooled.core.attacks.run import attack
 from fooled.core.inputs import check_amount, check_digits, check_epsilon, chunks
 from fooled.core.network import Floats, Network
 from fooled.core.proofs.bounds import proved
+from fooled.core.proofs.search import Search
 
 TIME_LIMIT = 10.0
+# The multiply-adds of the short search on one digit: about a quarter of a second.
+SHORT_SEARCH = 4 * 10**9
 CHUNK = 512
 
 
@@ -30,17 +34,20 @@ def certify(
     epsilon: float,
     *,
     exact: bool = False,
-    time_limit: float = TIME_LIMIT,
+    time_limit: float | None = None,
+    work: float = SHORT_SEARCH,
 ) -> Certification:
     """Decide, for each digit, whether a change of at most epsilon per pixel can fool the network.
 
     "proved" means that none can, "fooled" that one was found, and "open" that neither is known.
-    With `exact`, each digit left open gets a complete search of at most `time_limit` seconds.
+    A digit that the bounds and attacks leave open gets a search of so much `work`. With `exact`
+    or a `time_limit`, the search is limited by seconds instead.
     """
     pixels, labels = check_digits(network, images, labels)
-    epsilon, time_limit = check_epsilon(epsilon), check_amount(time_limit, "time_limit")
-    if exact:
-        from fooled.core.proofs.search import search
+    epsilon, work, seconds = check_epsilon(epsilon), check_amount(work, "work"), math.inf
+    if exact or time_limit is not None:
+        seconds = TIME_LIMIT if time_limit is None else check_amount(time_limit, "time_limit")
+        work = math.inf
 
     verdicts, evidence = np.full(len(pixels), "open", "<U6"), pixels.copy()
     # No attack can break a proof, so only the other digits are attacked.
@@ -51,8 +58,8 @@ def certify(
         result = attack(network, pixels[digits], labels[digits], epsilon, "strongest")
         verdicts[digits[result.fooled]] = "fooled"
         evidence[digits[result.fooled]] = result.images[result.fooled]
-    if exact:
+    if work and seconds:
         for digit in np.flatnonzero(verdicts == "open"):
-            found = search(network, pixels[digit], labels[digit], epsilon, seconds=time_limit)
+            found = Search(network, pixels[digit], labels[digit], epsilon).run(work, seconds)
             verdicts[digit], evidence[digit] = found.verdict, found.image
     return Certification(verdicts, in_form_of(images, evidence))

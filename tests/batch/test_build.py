@@ -17,6 +17,7 @@ from fooled.core import still_right
 SMALL = {
     name: replace(recipe, epochs=10, hidden=(6,), batch_size=10) for name, recipe in RECIPES.items()
 }
+ROUNDS = dict.fromkeys(SMALL, (curves.Round(1e8),))
 CHANGED = SMALL | {"certified": replace(SMALL["certified"], seed=1)}
 
 
@@ -33,7 +34,7 @@ def progress_until(last=None):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,7 @@ def original(tmp_path_factory):
         small_mnist(root / "mnist", patch, count=40)
         patch.setattr(curves, "CURVE_DIGITS", 10)
         patch.setenv("LOKY_MAX_CPU_COUNT", "1")
-        job = {"force": True, "recipes": SMALL, "most_cases": 5}
+        job = {"force": True, "recipes": SMALL, "rounds": ROUNDS}
         assert len(build(root / "cache", root / "mnist", progress_until(), **job)) == 12
         yield root
 
@@ -56,7 +57,7 @@ def folder(original, tmp_path):
 @pytest.fixture
 def rebuild(original, folder):
     def run(recipes=SMALL, last=None, force=False):
-        job = {"force": force, "recipes": recipes, "most_cases": 5}
+        job = {"force": force, "recipes": recipes, "rounds": ROUNDS}
         return build(folder, original / "mnist", progress_until(last), **job)
 
     return run
@@ -90,7 +91,7 @@ def test_an_interrupted_build_leaves_the_old_cache_and_is_carried_on(folder, reb
     (folder / "mine.0123456789ab.npz").write_text("not the job's to delete")
     before = contents(folder)
     with pytest.raises(KeyboardInterrupt):
-        rebuild(CHANGED, last="certified, exact search")
+        rebuild(CHANGED, last="certified, full test set")
     assert contents(folder).items() >= before.items()
     assert rebuild(CHANGED) == ["certified-bounds"]
     after = contents(folder)

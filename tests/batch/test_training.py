@@ -16,7 +16,7 @@ from fooled.batch.training import train
 from fooled.cli.main import main
 from fooled.core import accuracy_curve
 from fooled.core.proofs import proved
-from fooled.core.proofs.bounds import in_float64, leads
+from fooled.core.proofs.bounds import layers_to_bound, leads
 from fooled.core.proofs.crown import relax
 from fooled.core.proofs.intervals import box_around
 from fooled.core.proofs.steps import finish
@@ -41,9 +41,10 @@ def test_the_training_attack_is_seven_steps_of_autograd(shape):
 
 def test_the_interval_loss_uses_the_bounds_that_the_proofs_use():
     network, (images, labels) = random_network((784, 20, 12, 10)), load_digits(8, "train")
-    relaxation = finish(relax(in_float64(network), box_around(images, 0.1), linear=False))
+    layers = layers_to_bound(network)
+    relaxation = finish(relax(layers, box_around(images, 0.1), linear=False))
     digits, rivals = np.divmod(np.arange(80), 10)
-    least = relaxation.lowest_by_intervals(digits, leads(labels[digits], rivals, 10))
+    least = relaxation.lowest_by_intervals(digits, leads(layers, labels[digits], rivals))
     expected = np.logaddexp.reduce(-least.reshape(8, 10), axis=1).mean()
     loss = interval_loss(tensors(network), torch.tensor(images), torch.tensor(labels), 0.1)
     assert loss.item() == pytest.approx(expected, rel=1e-3)

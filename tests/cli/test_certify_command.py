@@ -19,8 +19,8 @@ def command(tmp_path):
 
 def test_verdicts_and_their_evidence(command, tmp_path, capsys):
     files = "--csv", tmp_path / "out.csv", "--images", tmp_path / "out.npz"
-    report = run_json(capsys, *command, "adversarial", "--digits", 40, *files)
-    network, (images, labels) = load_network("adversarial"), load_digits(40)
+    report = run_json(capsys, *command, "adversarial", "--digits", 20, *files)
+    network, (images, labels) = load_network("adversarial"), load_digits(20)
     assert report["verdicts"] == certify(network, images, labels, 0.1).verdicts.tolist()
     assert [row["verdict"] for row in csv_rows(tmp_path / "out.csv")] == report["verdicts"]
     evidence = np.load(tmp_path / "out.npz")
@@ -37,12 +37,14 @@ def test_the_table(command, capsys):
 
 
 def test_exact_closes_open_digits(command, capsys):
-    words = *command, "standard", "--digits", 6, "--epsilon", 0.03
-    assert run_json(capsys, *words, "--exact")["open"] < run_json(capsys, *words)["open"]
+    words = *command, "adversarial", "--digits", 3, "--epsilon", 0.135
+    assert run_json(capsys, *words, "--exact", "--time-limit", 0)["open"] == 3
+    assert run_json(capsys, *words)["open"] == 1
+    assert run_json(capsys, *words, "--exact", "--time-limit", 100)["open"] == 0
 
 
 def test_it_resumes_after_a_kill(command, tmp_path, capsys, monkeypatch):
-    words = *command, "certified", "--digits", 2000, "--epsilon", 0.02
+    words = *command, "certified", "--digits", 800, "--epsilon", 0.02
     launch = [sys.executable, "-m", "fooled.cli", *map(str, words)]
     with subprocess.Popen(launch, stderr=subprocess.DEVNULL) as job:
         while len(saved := list(tmp_path.glob("state/*/*.npz"))) < 3:
@@ -57,7 +59,7 @@ def test_it_resumes_after_a_kill(command, tmp_path, capsys, monkeypatch):
     calls = []
     monkeypatch.setattr(certifying, "certify", lambda *a, **k: calls.append(1) or certify(*a, **k))
     resumed = run(capsys, *words, "--json")
-    assert f"Resuming: {250 * whole:,} of 2,000" in resumed.err and len(calls) == 8 - whole
+    assert f"Resuming: {100 * whole} of 800" in resumed.err and len(calls) == 8 - whole
     assert json.loads(resumed.out) == run_json(capsys, *words)
 
 

@@ -9,7 +9,7 @@ from support.handwriting import encoded
 from fooled.artifacts import load_digits
 from fooled.cli.main import COMMANDS
 
-HEAVY = {"bokeh", "dask", "highspy", "holoviews", "matplotlib", "numpy", "onnx", "pandas", "panel"}
+HEAVY = {"bokeh", "dask", "holoviews", "matplotlib", "numpy", "onnx", "pandas", "panel"}
 HEAVY |= {"PIL", "rich", "safetensors", "scipy", "torch"}
 
 

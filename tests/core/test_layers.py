@@ -123,11 +123,8 @@ def test_bounds_lines_and_rounding_hold_all_over_a_box(name, size):
     assert ((least - slack <= exact) & (exact <= most + slack)).all()
     error = np.abs(layer.forward(np.float32(points))[0] - exact)
     assert (error <= layer.rounding(lower, upper)).all()
-    if not isinstance(layer, Affine):
+    if not isinstance(layer, Affine | MaxPool):
         lines = layer.lines(lower, upper)
-        if isinstance(layer, MaxPool):
-            chosen, lines = lines
-            points = points[:, chosen[0]]
         assert (lines.lower_slope * points + lines.lower_intercept <= exact + slack).all()
         assert (lines.upper_slope * points + lines.upper_intercept >= exact - slack).all()
 

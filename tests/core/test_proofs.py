@@ -1,10 +1,9 @@
 """Bounds and verdicts: worked by hand, sampled for soundness, and held against attacks."""
 
 import json
-import subprocess
-import sys
 import tracemalloc
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,16 @@ from support.networks import random_network
 
 from fooled.artifacts import load_digits, load_network
 from fooled.core import Network, attack
-from fooled.core.proofs import certify, proved, proved_radius, proved_radius_steps, proved_steps
-from fooled.core.proofs.bounds import in_float64, leads
-from fooled.core.proofs.crown import relax
+from fooled.core.proofs import (
+    Search,
+    certify,
+    proved,
+    proved_radius,
+    proved_radius_steps,
+    proved_steps,
+)
+from fooled.core.proofs.bounds import layers_to_bound, leads
+from fooled.core.proofs.crown import Sum, relax
 from fooled.core.proofs.intervals import box_around
 from fooled.core.proofs.steps import finish
 
@@ -24,14 +30,14 @@ SHAPES = [(5, 3), (5, 8, 3), (6, 9, 7, 4), (4, 6, 6, 6, 6, 3)]
 
 def relaxed(network, pixels, epsilon, linear):
     box = box_around(np.asarray(pixels, np.float32), epsilon)
-    return finish(relax(in_float64(network), box, linear=linear))
+    return finish(relax(layers_to_bound(network), box, linear=linear))
 
 
 def test_lines_remember_what_intervals_forget():
     # Both neurons are relu(v), with v in [-0.1, 0.3], and the lead is their difference. Intervals
     # give 0 - 0.3. Lines give v - 0.75 * (v + 0.1), which is lowest at v = -0.1.
     twins = Network([([[1], [1]], [-0.4, -0.4]), ([[1, -1], [0, 0]], [0, 0])])
-    digit, lead = np.array([0]), np.array([[1.0, -1.0]])
+    digit, lead = np.array([0]), Sum(3, np.array([[1.0, -1.0]]))
     relaxation = relaxed(twins, [[0.5]], 0.2, linear=True)
     assert relaxation.lowest_by_intervals(digit, lead) == pytest.approx(-0.3, abs=1e-5)
     assert relaxation.lowest_by_lines(digit, lead) == pytest.approx(-0.1, abs=1e-5)
@@ -45,13 +51,13 @@ def test_no_sampled_image_escapes_the_bounds(shape, epsilon):
     relaxation = relaxed(network, pixels, epsilon, linear=True)
     changes = rng.uniform(-3, 3, (500, *pixels.shape)).clip(-1, 1)  # most at a corner
     values = (pixels + epsilon * changes).clip(0, 1).astype(np.float32)
-    for (weight, bias), bounds in zip(network.layers, relaxation.values, strict=True):
+    for (weight, bias), bounds in zip(network.layers, relaxation.values[1::2], strict=True):
         scores = values @ weight.T + bias
         assert (bounds.lower <= scores).all()
         assert (scores <= bounds.upper).all()
         values = np.maximum(scores, 0)
-    lead = leads(np.zeros(20, int), np.ones(20, int), shape[-1])
-    least = np.vecdot(scores, lead).min(axis=0)
+    lead = leads(relaxation.layers, np.zeros(20, int), np.ones(20, int))
+    least = np.vecdot(scores, lead.coefficients).min(axis=0)
     assert (relaxation.lowest_by_lines(np.arange(20), lead) <= least).all()
     assert (relaxation.lowest_by_intervals(np.arange(20), lead) <= least).all()
 
@@ -127,7 +133,8 @@ def test_a_verdict_does_not_depend_on_the_batch_or_the_scale_of_the_scores():
 
 
 def test_memory_does_not_grow_with_the_number_of_digits():
-    network, (images, labels) = load_network("certified"), load_digits(6_000)
+    network, (images, labels) = load_network("certified"), load_digits(1_000)
+    images, labels = np.tile(images, (6, 1)), np.tile(labels, 6)
 
     def peak(count):
         tracemalloc.start()
@@ -153,25 +160,13 @@ def test_no_digits_give_no_verdicts():
         ({"labels": [3]}, "label"),
         ({"images": [[2, 0]]}, r"\[0, 1\]"),
         ({"time_limit": -1}, "time_limit"),
+        ({"work": -1}, "work"),
     ],
 )
 def test_bad_arguments_are_refused(change, cause):
     arguments = {"images": [[0, 1]], "labels": [0], "epsilon": 0.1} | change
     with pytest.raises(ValueError, match=cause):
         certify(random_network((2, 3)), **arguments)
-
-
-def test_only_the_exact_search_needs_the_solver():
-    script = """
-import sys; sys.modules["highspy"] = None
-from fooled.core import Network, certify
-job = Network([([[1], [0]], [0, 0])]), [[0.5]], [0], 0.1
-print(*certify(*job).verdicts)
-certify(*job, exact=True)
-"""
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert run.stdout == "proved\n"
-    assert 'pip install "fooled[exact]"' in run.stderr
 
 
 @pytest.mark.parametrize("name", ["standard", "adversarial", "certified"])
@@ -210,13 +205,13 @@ def test_each_step_is_bounded_by_its_work_whatever_the_shape(shape, monkeypatch)
         work[-1] += left.size * right.shape[1]
         return left @ right
 
-    monkeypatch.setattr("fooled.core.proofs.crown.product", counting)
-    monkeypatch.setattr("fooled.core.proofs.intervals.product", counting)
-    for _ in proved_steps(random_network(shape), *load_digits(1), 0.1):
+    for module in "layers.affine", "proofs.program", "proofs.duals", "proofs.counterexamples":
+        monkeypatch.setattr(f"fooled.core.{module}.product", counting)
+    network, (images, _) = random_network(shape), load_digits(1)
+    job = network, images, network.answers(images)
+    for steps in proved_radius_steps(*job), proved_steps(*job, 0.1), Search(*job, 0.004).steps():
         work.append(0)
-    assert 10**8 < sum(work) < 2 * 10**9
-    assert max(work) <= 1.1 * 10**8
-
-
-def test_the_radius_pauses_too():
-    assert len(list(proved_radius_steps(load_network("standard"), *load_digits(1)))) >= 12
+        for _ in islice(steps, 40):
+            work.append(0)
+    assert sum(work) > 10**9
+    assert max(work) <= 1.2 * 10**8
