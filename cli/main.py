@@ -16,6 +16,7 @@ COMMANDS = {
     "evaluate": "Measure and rank networks: clean, attacked and proved accuracy",
     "certify": "Give each digit a verdict: proved, fooled or open",
     "save": "Turn a network into the .npz file that the page and a contest take",
+    "new": "Start a course of your own in a folder",
     "grade": "Grade students' hand-ins",
     "answers": "Print a worked answer to every challenge",
     "build": "Rebuild the shipped networks and reference curves",
