@@ -4,7 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 
 from fooled.core.challenges import require
-from fooled.course.gradebooks.roster import Result, Roster, Row, Student, column, csv_bytes, number
+from fooled.course.gradebooks.roster import (
+    Result,
+    Roster,
+    Row,
+    Student,
+    as_id,
+    column,
+    csv_bytes,
+    number,
+)
 
 # The first number is the user's id. The file's follows, unless they typed a text or gave a link.
 FILE_NAME = re.compile(r"_(LATE_)?(\d+)_(\d+_.|text\.html|link\.html)?", re.IGNORECASE)
@@ -25,7 +34,7 @@ class Canvas(Roster):
         name = ", ".join(filter(None, map(str.strip, row[:place])))
         if not (name or row[place].strip()) or name in (POINTS_ROW, TEST_STUDENT):
             return None
-        return Student(row[place].strip(), name)
+        return Student(as_id(row[place]), name)
 
     def id_in(self, name: str) -> tuple[str, bool] | None:
         return canvas_id(name)

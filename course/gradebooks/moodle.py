@@ -21,22 +21,27 @@ class Moodle(Roster):
 
     @classmethod
     def recognises(cls, rows: Sequence[Row]) -> bool:
-        english = column(rows[0], "identifier") == 0 and column(rows[0], "grade") is not None
+        english = all(column(rows[0], title) is not None for title in ("identifier", "grade"))
         return english or _maximum_in_any_language(rows) is not None
 
     def student_in(self, row: Row) -> Student | None:
-        found = IDENTIFIER.fullmatch(row[0].strip())
-        status = column(self.header, "status")
+        identifier, name, status = (
+            column(self.header, title) for title in ("identifier", "full name", "status")
+        )
+        if identifier is None:  # The site speaks another language.
+            identifier, name = 0, 1
+        found = IDENTIFIER.fullmatch(row[identifier].strip())
         late = status is not None and bool(re.search(r"\blate\b", row[status]))
-        # With anonymous marking there are no names, and the status comes second.
-        return Student(found[2] if found else "", row[0 if status == 1 else 1].strip(), late)
+        # With anonymous marking there are no names.
+        called = row[identifier if name is None else name].strip()
+        return Student(found[2] if found else "", called, late)
 
     def id_in(self, name: str) -> tuple[str, bool] | None:
         return moodle_id(name)
 
     def import_file(self, results: Mapping[str, Result], assignment: str | None) -> bytes:
         header, last = self.header, len(self.header) - 1
-        if grade := column(header, "grade"):
+        if (grade := column(header, "grade")) is not None:
             maximum, feedback = column(header, "maximum grade"), column(header, "feedback comments")
         else:
             maximum = _maximum_in_any_language([header, *self.rows]) or 1
@@ -47,9 +52,9 @@ class Moodle(Roster):
         changeable = column(header, "grade can be changed")
         rows = [header]
         for row, result in self.with_results(results):
-            if result and not (changeable and row[changeable] == "No"):
+            if result and not (changeable is not None and row[changeable] == "No"):
                 row[grade] = result.scaled_to(row[maximum].strip())
-                if feedback:
+                if feedback is not None:
                     text = html.escape(result.feedback, quote=False).replace("\n", "<br>")
                     row[feedback] = f"<p>{text}</p>"
             rows.append(row[: len(header)])

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from fooled.core.challenges import require
 from fooled.course.gradebooks.canvas import canvas_id, is_excused
 from fooled.course.gradebooks.moodle import moodle_id
-from fooled.course.gradebooks.roster import Result, Roster, Row, Student, column, csv_bytes
+from fooled.course.gradebooks.roster import Result, Roster, Row, Student, as_id, column, csv_bytes
 
 ID_TITLES = ("id", "student id", "user id", "id number", "student number", "username", "login")
 
@@ -19,7 +19,7 @@ class Plain(Roster):
 
     def student_in(self, row: Row) -> Student | None:
         name = " ".join(row[place].strip() for place in _name_columns(self.header))
-        return Student(row[column(self.header, *ID_TITLES) or 0].strip(), name)
+        return Student(as_id(row[column(self.header, *ID_TITLES) or 0]), name)
 
     def id_in(self, name: str) -> tuple[str, bool] | None:
         return moodle_id(name) or canvas_id(name)

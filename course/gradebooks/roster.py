@@ -79,6 +79,11 @@ class Roster(ABC):
             yield list(row), results.get(student.id) if student else None
 
 
+def as_id(cell: str) -> str:
+    """A table that has been through pandas may have 101.0 for 101."""
+    return cell.strip().removesuffix(".0")
+
+
 def number(text: str) -> float:
     """As Canvas reads it: the last comma or point is the decimal one. What is no number gives 0."""
     found = re.fullmatch(r"([\d.,]*?)(?:[.,](\d+))?", "".join(text.split()))

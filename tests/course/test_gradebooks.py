@@ -79,6 +79,16 @@ def test_moodle_gets_its_own_file_back_with_grades_and_escaped_feedback(roster):
     assert found == rows
 
 
+def test_moodle_with_its_columns_in_another_order(roster):
+    expected = from_csv(roster(SYSTEMS["moodle"]).import_file(ALL, None))
+    found = from_csv(roster([row[::-1] for row in SYSTEMS["moodle"]]).import_file(ALL, None))
+    assert found == [row[::-1] for row in expected]
+
+
+def test_an_id_that_became_a_float_still_matches(roster):
+    assert roster([["Name", "ID"], ["Bo", "101.0"]]).owner(["101.json"]).name == "Bo"
+
+
 def test_moodle_in_another_language(roster):
     header = "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Änderbar,Abgabe,Bewertet,Kommentar"
     rows = [header.split(",")]
