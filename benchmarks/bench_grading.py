@@ -1,4 +1,4 @@
-"""`fooled grade` on a course system's zip of 1,000 complete hand-ins, start-up included."""
+"""`fooled grade` on a course system's zip of 1,000 complete hand-ins, as far as the gradebook."""
 
 import csv
 import subprocess
@@ -56,9 +56,13 @@ def make_class(size: int) -> Iterator[HandIn]:
 
 def _time_grading(hand_ins: list[HandIn], folder: Path) -> float:
     with zipfile.ZipFile(folder / "class.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for hand_in in hand_ins:
-            archive.writestr(f"{hand_in.name}/{file_name(hand_in.name)}", write_hand_in(hand_in))
+        for number, hand_in in enumerate(hand_ins):
+            archive.writestr(f"s_{number}_1_{file_name(hand_in.name)}", write_hand_in(hand_in))
+    rows = [f"{hand_in.name},{number},A," for number, hand_in in enumerate(hand_ins)]
+    roster = ["Student,ID,Section,Fooled (1)", "Points Possible,,,20.00", *rows]
+    (folder / "roster.csv").write_text("\n".join(roster))
     command = [sys.executable, "-m", "fooled.cli", "grade", "class.zip", "--out", "grades.csv"]
+    command += ["--roster", "roster.csv", "--gradebook", "import.csv"]
     times = side_by_side(
         1, ours=lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
     )

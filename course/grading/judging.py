@@ -45,8 +45,9 @@ def grade(
     # Students often settle on the same settings. Those are judged once.
     cases: dict[Hashable, Case] = {}
     asked: dict[int, dict[str, Hashable]] = {row: {} for row in hand_ins}
-    for challenge in (challenge for chapter in chapters for challenge in chapter.challenges):
-        for row, hand_in in hand_ins.items():
+    challenges = [challenge for chapter in chapters for challenge in chapter.challenges]
+    for row, hand_in in hand_ins.items():
+        for challenge in challenges:
             if record := hand_in.records.get(key := challenge.key):
                 student = hand_in.name if challenge.on_name else ""
                 asked[row][key] = key, contents(record), student

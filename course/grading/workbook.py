@@ -59,11 +59,11 @@ def _add_sheet(book: Any, title: str, table: Table) -> None:
     bold, wrapped = Font(bold=True), Alignment(wrap_text=True, vertical="top")
 
     def cell(value: object, **style: object) -> Any:
-        made = WriteOnlyCell(sheet, None if isinstance(value, str) else value)
-        if isinstance(value, str) and value:
-            text = ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
-            made.value = text.encode(errors="replace").decode()
-            made.data_type = "s"  # Text stays text, even if it looks like a formula.
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        text = ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+        made = WriteOnlyCell(sheet, text.encode(errors="replace").decode())
+        made.data_type = "s"  # Text stays text, even if it looks like a formula.
         for name, setting in style.items():
             setattr(made, name, setting)
         return made
