@@ -4,16 +4,12 @@ import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
+from fooled.cli.course_option import add_course
 from fooled.cli.options import check_output
 from fooled.cli.output import note
 from fooled.course import require
 from fooled.course.gradebooks import Result, Roster, read_roster
 from fooled.readers.files import write_atomically
-
-
-def add_course(parser: argparse.ArgumentParser) -> None:
-    words = "the folder with course.toml (default: FOOLED_COURSE)"
-    parser.add_argument("--course", type=Path, metavar="DIR", help=words)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fooled.cli.gradebook import add_course
+from fooled.cli.course_option import add_course
 from fooled.cli.output import say
 from fooled.core.challenges.evidence import ATTACK_NAMES
 from fooled.course import Challenge, Course, load_course, require

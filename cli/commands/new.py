@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
     text = Template((templates / COURSE_FILE).read_text("utf-8")).substitute(
         title=_quoted(title),
         # Two instructors on one site may both have a week-3.
-        id=_quoted(f"{title}-{secrets.token_hex(2)}"),
+        id=_quoted(f"{title}-{secrets.token_hex(3)}"),
         chapters="\n".join(f'    "{key}",' for key in (*ORDER[:-1], EXAMPLE, ORDER[-1])),
     )
     write_atomically(folder / EXAMPLE, (templates / EXAMPLE).read_bytes())

@@ -69,6 +69,17 @@ def test_work_on_other_networks_is_named_and_gets_no_zero():
     assert (row["Met"], row["Not judged"]) == (str(len(CHALLENGES) - 1), "1")
 
 
+def test_work_from_another_course_is_named_and_kept_out_of_the_gradebook():
+    Path("course.toml").write_text('title = "Week 3"\nchapters = ["lesson"]')
+    Path("roster.csv").write_text("Name,ID\nAda,ada\nBo,bo")
+    Path("in/bo.json").write_text(json.dumps(json.loads(hand_in("Bo")) | {"course": "Week 2"}))
+    rows = grades("--course", ".", "--roster", "roster.csv", "--gradebook", "import.csv")
+    assert (rows["ada"]["Status"], rows["bo"]["Status"]) == ("graded", "other course")
+    assert "Made in the lab without a course" in rows["ada"]["Notes"]
+    assert "Made in the course 'Week 2', not in the course 'Week 3'" in rows["bo"]["Notes"]
+    assert Path("import.csv").read_text("utf-8-sig").split()[1:] == ["Ada,ada,4", "Bo,bo,"]
+
+
 def test_students_text_stays_text(capsys):
     names = ["=1+1", "李雷", "مريم", "[red]\x1b[2J", "\ud800"]
     for number, name in enumerate(names):
@@ -94,6 +105,10 @@ def test_earlier_grades_are_never_overwritten_by_default():
         (["empty"], "no files in empty"),
         (["in", "--chapters", "leson"], "no chapter 'leson'. Choose from: lesson"),
         (["in", "--out", "in/ada.json"], "must end in .csv"),
+        (["in", "--gradebook", "out.csv"], "needs --roster"),
+        (["in", "--roster", "r.csv", "--gradebook", "r.csv"], "would be overwritten"),
+        (["in", "--marks", "marks.xlsx"], "no file marks.xlsx"),
+        (["in", "--course", "empty"], "no course.toml"),
     ],
 )
 def test_a_slip_is_named_and_writes_nothing(words, cause, capsys):
