@@ -2,17 +2,23 @@
 
 import argparse
 import os
-import platform
 import re
-import sys
+import socket
 from pathlib import Path
 from urllib.parse import urlsplit
 
 # Cores go to processes, and a BLAS that starts threads of its own would only fight them.
 BLAS_THREADS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
+EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--course",
+        type=Path,
+        metavar="DIR",
+        help="the folder of your own course (default: FOOLED_COURSE, or else the whole lab)",
+    )
     parser.add_argument(
         "--address",
         default="127.0.0.1",
@@ -50,24 +56,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     os.environ.update(dict.fromkeys(BLAS_THREADS.split(), "1"))
-    if not arguments.socket:
-        _restart_with_the_systems_allocator()
+    if arguments.course:
+        os.environ["FOOLED_COURSE"] = str(arguments.course)
 
-    from fooled.hosting.server.running import serve_class, serve_one
+    from tornado.process import task_id
+
+    from fooled.hosting.server.running import class_server, private_server, run_until_stopped
 
     if arguments.socket:
-        return serve_one(arguments.socket)
-    return serve_class(
-        arguments.address, arguments.port, arguments.prefix, arguments.origin, arguments.processes
+        return run_until_stopped(private_server(arguments.socket))
+    address = arguments.address
+    server = class_server(
+        address, arguments.port, arguments.prefix, arguments.origin, arguments.processes
     )
+    if not task_id():  # one process speaks for all
+        _announce(address, f"{server.port}{server.prefix}")
+    return run_until_stopped(server)
 
 
-def _restart_with_the_systems_allocator() -> None:
-    """Python's own keeps a megabyte for as long as one object in it lives, so never shrinks."""
-    run_as_command = sys.argv[1:2] == ["serve"]
-    if run_as_command and platform.libc_ver()[0] == "glibc" and "PYTHONMALLOC" not in os.environ:
-        os.environ.update(PYTHONMALLOC="malloc", MALLOC_ARENA_MAX="1")
-        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+def _announce(address: str, port_and_path: str) -> None:
+    from fooled.cli.output import note
+
+    host = socket.gethostname() if address in EVERY_INTERFACE else address
+    host = f"[{host}]" if ":" in host else host
+    print(f"The lab is at http://{host}:{port_and_path}/", flush=True)
+    if address in EVERY_INTERFACE:
+        note("Anyone who can reach this machine can open it, by its name or its IP address.")
+    note("Stop it with Ctrl-C.")
 
 
 def _address(text: str) -> str:

@@ -34,8 +34,8 @@ def url():
 def visit(url, link="", **headers):
     async def moves():
         async with Visitor(url, link, headers) as visitor:
-            await visitor.ask(["epsilon", "0.1"], ["settle"])
-            return visitor.state["values"]
+            await visitor.slide(0.1)
+            return visitor.settings
 
     return play(moves())
 
@@ -63,7 +63,7 @@ def test_each_websocket_reaches_the_process_that_built_its_page(url):
         async with Visitor(url, "?digit=3") as visitor:
             # A session built anew for the websocket would have other models than the page names.
             assert visitor.root in visitor.html
-            assert visitor.state["values"]["digit"] == 3
+            assert visitor.settings["digit"] == "3"
             return visitor.cookies
 
     async def together():
@@ -74,14 +74,13 @@ def test_each_websocket_reaches_the_process_that_built_its_page(url):
 
 def test_the_poll_after_a_restart_builds_no_session(url):
     answer = requests.head(url)
-    assert (answer.status_code, answer.headers["Cache-Control"]) == (200, "no-store")
-    assert int(answer.headers["Content-Length"]) == 0
+    assert answer.status_code == 405  # The page takes any answer below 500 as its sign.
 
 
 def test_a_link_cannot_put_two_students_in_one_session(url):
     async def both():
         async with Visitor(url) as first:
-            await first.ask(["epsilon", "0.25"])
+            await first.slide(0.25)
             async with Visitor(url, f"?bokeh-token={first.token}") as second:
                 return second.root != first.root
 
@@ -98,7 +97,7 @@ def test_a_link_cannot_put_two_students_in_one_session(url):
     ],
 )
 def test_the_labs_own_page_connects_under_any_name(url, headers):
-    assert visit(url, **headers)["epsilon"] == 0.1
+    assert visit(url, **headers)["epsilon"] == "0.1"
 
 
 def test_another_sites_page_is_refused_with_advice(url):
@@ -126,7 +125,7 @@ def test_behind_a_proxy_that_hides_the_host_the_page_says_that_it_cannot_connect
 
 def test_a_prefix_is_served_and_ctrl_c_ends_every_process_quietly():
     with served("--processes=2", "--prefix=course/lab/") as url:
-        assert visit(f"{url}course/lab/")["epsilon"] == 0.1
+        assert visit(f"{url}course/lab/")["epsilon"] == "0.1"
         assert requests.get(f"{url}course/lab?digit=3").url == f"{url}course/lab/?digit=3"
         processes = url.processes()
         os.killpg(url.process.pid, signal.SIGINT)
@@ -167,7 +166,7 @@ import fooled.dashboard
 from bokeh.client import pull_session
 
 with pull_session(url=sys.argv[1], arguments={"digit": "1"}) as session:
-    print(*(getattr(model, "state", "") for model in session.document.models))
+    print(*(getattr(model, "html_attributes", "") for model in session.document.models))
 """
     run = subprocess.run([sys.executable, "-c", script, url], capture_output=True, text=True)
     assert "A handwritten 2" in run.stdout, run.stderr

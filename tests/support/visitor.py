@@ -1,6 +1,6 @@
-"""A visitor without a browser: Bokeh's websocket protocol, carrying what `requests.js` says.
+"""A visitor without a browser: Bokeh's websocket protocol, carrying what `request.js` says.
 
-It keeps only the sheets' states and the first picture, so a hundred cost the machine little.
+It keeps the models' attributes and draws nothing, so hundreds cost the machine little.
 """
 
 import asyncio
@@ -9,13 +9,14 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
+from urllib.parse import parse_qsl
 
 import numpy as np
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
-GREETING_PATIENCE = 0.2
-PATIENCE = 60
+PATIENCE = 120
+PART = 1_000_000
 _numbers = count()
 
 
@@ -26,13 +27,13 @@ def play(coroutine):
 
 
 class Visitor:
-    """`async with Visitor(url) as visitor`. `.state` and `.picture` are the chapter's."""
+    """`async with Visitor(url) as visitor`. `.picture` is the last that the server has sent."""
 
     def __init__(self, url, link="", headers=None):
         self.url, self.link, self.headers = url, link, headers or {}
-        self.states, self.picture = {}, None
-        self._sheets, self._source, self._failure = [], None, None
-        self._news = asyncio.Event()
+        self.models, self.root, self.picture = {}, None, None
+        self._components, self._answered, self._failure = {}, set(), None
+        self._news = asyncio.Condition()
 
     async def __aenter__(self):
         page = await AsyncHTTPClient().fetch(self.url + self.link, request_timeout=PATIENCE)
@@ -42,53 +43,85 @@ class Visitor:
         self._socket = await websocket_connect(request, subprotocols=["bokeh", self.token])
         self._socket.protocol.set_nodelay(True)
         self._listening = asyncio.create_task(self._listen())
-        await self._until(lambda: self._sheets)
+        await self.until(lambda: self.root)
         self._tell("document_ready")
-        greeting = ["greet", {}, {"link": self.link, "digit": None}]
-        await self._ask(self._sheets[0], [greeting], repeat_after=GREETING_PATIENCE)
+        await self._ask_until_answered("BrowserStorage", entries={}, kept=True)
+        await self.ask("BrowserStorage", entries={}, kept=True, query=self.link)
+        await self.until(lambda: self.state_of("Navigation").get("ready"))
         return self
 
     async def __aexit__(self, *_error):
         self._listening.cancel()
         self._socket.close()
 
-    @property
-    def root(self):
-        return self._sheets[0][0]
+    def state_of(self, component):
+        """The newest component of that class, or with that label."""
+        return self.models[self.models[self._components[component]]["data"]["id"]]
 
     @property
-    def state(self):
-        return self.states[self._sheets[-1][1]]
+    def settings(self):
+        """Those in the page's link, as text."""
+        return dict(parse_qsl(self.state_of("Navigation")["view"]["link"][1:]))
 
-    async def ask(self, *requests):
-        """Send requests to the open chapter, such as `["epsilon", "0.1"]`, and await its answer."""
-        await self._ask(self._sheets[-1], list(requests))
+    @property
+    def descriptions(self):
+        """What a screen reader would say of the figures."""
+        every = (model.get("html_attributes", {}) for model in self.models.values())
+        return " ".join(attributes.get("aria-label", "") for attributes in every)
 
-    async def keep_working(self, until):
-        """Ask for slices of slow work while there is any, up to that time on the loop's clock."""
-        clock = asyncio.get_running_loop().time
-        while self.state["unfinished"]:
-            rest = self.state["rest"] / 1000
-            if clock() + rest >= until:
-                return
-            await asyncio.sleep(rest)
-            await self.ask(["continue"])
+    async def ask(self, component, **request):
+        text = json.dumps(request)
+        parts = [text[start : start + PART] for start in range(0, len(text), PART)]
+        for part, piece in enumerate(parts):
+            message = _map(id=(number := next(_numbers)), part=part, parts=len(parts), text=piece)
+            self._tell("data_event", model={"id": self._components[component]}, data=message)
+            await self.until(lambda number=number: number in self._answered)
 
-    async def _ask(self, sheet, requests, repeat_after=None):
-        (model, data), number = sheet, str(next(_numbers))
-        for attempt in count():
-            self._tell("data_event", model={"id": model}, data=_map(id=number, requests=requests))
-            with suppress(*[TimeoutError] if repeat_after and attempt < 12 else []):
-                seconds = repeat_after * 1.5**attempt if repeat_after else PATIENCE
-                return await self._until(lambda: self.states[data]["answered"] == number, seconds)
+    async def slide(self, value, label="Epsilon"):
+        await self.ask(label, value=value, settled=True)
 
-    async def _until(self, condition, seconds=PATIENCE):
-        async with asyncio.timeout(seconds):
-            while not condition():
-                if self._failure:
-                    raise ConnectionError(self._failure)
-                self._news.clear()
-                await self._news.wait()
+    async def choose(self, option, **expected):
+        """Click a radio button, and wait until the link has these settings."""
+        group = self._newest(lambda model: option in model.get("labels", []))
+        await self._change(group, "active", self.models[group]["labels"].index(option), expected)
+
+    async def pick_digit(self, number):
+        box = self._newest(lambda model: model.get("title") == "Test digit")
+        await self._change(box, "value", number, {"digit": number})
+
+    async def keep_working(self):
+        """Ask for slices of slow work as the progress bar does, until cancelled."""
+
+        def bar():
+            return self.state_of("ProgressBar")
+
+        while True:
+            await self.until(lambda: bar().get("share") is not None, seconds=None)
+            slices = bar().get("slices")
+            await self.ask("ProgressBar")
+            await self.until(
+                lambda s=slices: bar().get("slices") != s or bar().get("share") is None
+            )
+
+    async def until(self, condition, seconds=PATIENCE):
+        async with asyncio.timeout(seconds), self._news:
+            await self._news.wait_for(lambda: self._failure or condition())
+        if self._failure:
+            raise ConnectionError(self._failure)
+
+    async def _ask_until_answered(self, component, **request):
+        """A new page may speak before Python listens."""
+        for attempt in range(8):
+            with suppress(TimeoutError):
+                return await asyncio.wait_for(self.ask(component, **request), 0.5 * 2**attempt)
+
+    def _newest(self, is_it):
+        return next(key for key, model in reversed(self.models.items()) if is_it(model))
+
+    async def _change(self, model, attribute, new, expected):
+        event = {"kind": "ModelChanged", "model": {"id": model}, "attr": attribute, "new": new}
+        self._send("PATCH-DOC", {"events": [event]})
+        await self.until(lambda: all(self.settings[k] == str(v) for k, v in expected.items()))
 
     def _tell(self, name, **values):
         event = {"type": "event", "name": name, "values": _map(**values)}
@@ -101,13 +134,15 @@ class Visitor:
 
     async def _listen(self):
         read = self._socket.read_message
-        while not self._failure and (head := await read()):
-            header = json.loads(head)
-            parts = [await read() for _ in range(2 + 2 * header.get("num_buffers", 0))]
-            self._hear(header["msgtype"], parts[1], parts[2:])
-            self._news.set()
-        self._failure = self._failure or "The server closed the websocket."
-        self._news.set()
+        while not self._failure:
+            if head := await read():
+                header = json.loads(head)
+                parts = [await read() for _ in range(2 + 2 * header.get("num_buffers", 0))]
+                self._hear(header["msgtype"], parts[1], parts[2:])
+            else:
+                self._failure = "The server closed the websocket."
+            async with self._news:
+                self._news.notify_all()
 
     def _hear(self, kind, content, buffers):
         if kind == "ACK":
@@ -115,30 +150,29 @@ class Visitor:
         elif kind == "ERROR":
             self._failure = content
         elif kind != "OK":
-            json.loads(content, object_hook=lambda part: self._notice(part, buffers))
+            message = json.loads(content, object_hook=lambda part: self._notice(part, buffers))
+            if kind == "PULL-DOC-REPLY":
+                self.root = message["doc"]["roots"][0]["id"]
 
     def _notice(self, part, buffers):
         """Called for each object in a message, inner ones first."""
-        attributes = part.get("attributes", {})
-        if part.get("name") == "panel.models.esm.ReactiveESM":
-            data = attributes["data"]
-            self.states[data["id"]] = json.loads(data["attributes"]["state"])
-            self._sheets.insert(0, (part["id"], data["id"]))
-        elif part.get("attr") == "state":
-            self.states[part["model"]["id"]] = json.loads(part["new"])
-        elif part.get("name") == "ColumnDataSource" and self._source is None:
-            if self._take_picture(attributes["data"], buffers):
-                self._source = part["id"]
-        elif part.get("attr") == "data" and part["model"]["id"] == self._source:
-            self._take_picture(part.get("new") or part["data"], buffers)
+        match part:
+            case {"type": "map"}:
+                return dict(part.get("entries", []))
+            case {"type": "ndarray", "dtype": "uint32", "shape": [_, _] as shape}:
+                place = buffers.index(json.dumps(part["array"]["data"]))
+                self.picture = np.frombuffer(buffers[place + 1], np.uint32).reshape(shape)
+            case {"type": "object", "id": key}:
+                model = self.models[key] = part.get("attributes", {})
+                if "class_name" in model:
+                    label = self.models[model["data"]["id"]].get("label")
+                    self._components |= {model["class_name"]: key, label: key}
+                return {"id": key}
+            case {"kind": "ModelChanged", "model": {"id": key}}:
+                self.models[key][part["attr"]] = part["new"]
+            case {"type": "event", "values": {"data": {"id": number}}}:
+                self._answered.add(number)
         return part
-
-    def _take_picture(self, columns, buffers):
-        for image in dict(columns["entries"]).get("image", []):
-            place = buffers.index(json.dumps(image["array"]["data"]))
-            self.picture = np.frombuffer(buffers[place + 1], np.uint32).reshape(image["shape"])
-            return True
-        return False
 
 
 def _map(**entries):
