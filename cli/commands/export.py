@@ -12,6 +12,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where to write; an earlier export there is replaced, and other files stay",
     )
     parser.add_argument(
+        "--course",
+        type=Path,
+        metavar="DIR",
+        help="the folder of your own course (default: FOOLED_COURSE, or else the whole lab)",
+    )
+    parser.add_argument(
         "--runtime",
         type=Path,
         metavar="FOLDER",
@@ -21,21 +27,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from fooled.cli.output import note, printable
+    from fooled.course import load_course
+    from fooled.hosting.export.bytecode import OLDEST_NODE, find_node
     from fooled.hosting.export.folder import INDEX, check_folder, write_site
-    from fooled.hosting.export.rehearsal import OLDEST_NODE, find_node
     from fooled.hosting.export.runtime import load_runtime
 
     folder = arguments.folder.expanduser()
     check_folder(folder)
-    runtime = load_runtime(arguments.runtime and arguments.runtime.expanduser())
+    course = load_course(arguments.course)
+    runtime = load_runtime(arguments.runtime and arguments.runtime.expanduser(), note)
     node = find_node()
     note("Packing the lab" if node is None else "Running the lab once in Pyodide, and packing it")
 
-    from fooled.hosting.export.site import (
-        build_site,  # Importing Panel takes seconds: refuse first.
-    )
+    # Only now, because importing Panel takes seconds and a refusal should not.
+    from fooled.hosting.export.site import build_site
 
-    site = build_site(runtime, node)
+    site = build_site(course, runtime, node)
     write_site(folder, site.index, site.assets)
     megabytes = sum(site.first_download.values()) / 1e6
     print(printable(f"Wrote {folder / INDEX}. A first visit downloads {megabytes:.1f} MB."))

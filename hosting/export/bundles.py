@@ -16,7 +16,7 @@ def pack(files: Files) -> bytes:
     names = sorted(files)
     listing = json.dumps([[name, len(files[name])] for name in names]).encode()
     parts = [len(listing).to_bytes(4), listing, *(files[name] for name in names)]
-    return gzip.compress(b"".join(parts), compresslevel=6, mtime=0)
+    return gzip.compress(b"".join(parts), compresslevel=9, mtime=0)
 
 
 def unpack(bundle: bytes) -> Files:

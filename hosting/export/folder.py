@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from fooled.hosting.export.bundles import Files
-from fooled.readers.files import write_atomically
+from fooled.readers.files import PARTIAL, write_atomically
 
 INDEX = "index.html"
 ASSETS = "lab-files"
@@ -42,7 +42,8 @@ def write_site(folder: Path, index: bytes, assets: Files) -> None:
     seal = f"<!-- Written by fooled export: {_fingerprint(index)} -->\n"
     write_atomically(folder / INDEX, index + seal.encode())
     for file in (folder / ASSETS).iterdir():
-        if f"{ASSETS}/{file.name}" not in assets and _is_our_asset(file):
+        is_half_written = file.match(f".*{PARTIAL}")  # by an export that was killed
+        if is_half_written or (f"{ASSETS}/{file.name}" not in assets and _is_our_asset(file)):
             file.unlink()
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from fooled.artifacts.cache import page_files
+from fooled.artifacts.cache import MANIFEST, cache_folder, page_files, read_entry, read_manifest
+from fooled.course import Course
 from fooled.hosting.export.bundles import Files
 
+LIBRARIES = ("holoviews", "latex2mathml", "panel", "pypng")
 # Panel and HoloViews run without these. NumPy comes with the runtime, built for the browser.
 LEFT_OUT = {"nh3", "numpy", "pandas", "panel-material-ui", "pillow", "requests", "tornado"}
 
@@ -23,14 +25,15 @@ FOREIGN = re.compile(
 )
 # What no running program reads. Whatever is not named here is kept.
 UNREAD = re.compile(
-    r"""/(tests|examples|labextension/static)/ | \.(pyi|pxd|pyx|ts|less|map|a|c|h|cpp|f90)$
-    | ^numpy/f2py/ | \.dist-info/(?!METADATA$|entry_points\.txt$)""",
+    rf"""/(tests|examples|labextension/static)/ | \.(pyi|pxd|pyx|ts|less|map|a|c|h|cpp|f90)$
+    | ^numpy/f2py/ | ^bokeh/_sri/(?!{metadata.version("bokeh")}\.json) | ^panel/package-lock\.json$
+    | \.dist-info/(?!METADATA$|entry_points\.txt$)""",
     re.VERBOSE,
 )
 
 
 def libraries() -> Files:
-    """Panel, HoloViews and all that they depend on."""
+    """Those that the page imports, and all that they depend on."""
     files: Files = {}
     for distribution in _distributions():
         if distribution.files is None:
@@ -45,9 +48,10 @@ def prune(files: Files) -> Files:
 
 
 def lesson_code() -> Files:
-    files = {}
+    glue = Path(__file__).with_name("pyodide")
+    files = {name: (glue / name).read_bytes() for name in ("session.py", "lazy_imports.py")}
     for package in ("artifacts", "core", "course", "dashboard", "readers"):
-        folder = package_folder(package)
+        folder = Path(import_module(f"fooled.{package}").__path__[0])
         for path in folder.rglob("*"):
             parts = path.relative_to(folder).parts
             is_cache = package == "artifacts" and parts[0] == "data"
@@ -57,12 +61,22 @@ def lesson_code() -> Files:
     return files
 
 
-def lesson_data() -> Files:
-    return {f"fooled/artifacts/data/{path.name}": path.read_bytes() for path in page_files()}
+def lesson_data() -> tuple[Files, Files]:
+    """The files of the cache that every visit reads, and the others."""
+    folder, place = cache_folder(), "fooled/artifacts/data"
+    first = {f"{place}/{path.name}": path.read_bytes() for path in page_files()}
+    entries = read_manifest(folder / MANIFEST).values()
+    every = {f"{place}/{entry.file}": read_entry(folder, entry) for entry in entries}
+    return first, {path: content for path, content in every.items() if path not in first}
 
 
-def package_folder(package: str) -> Path:
-    return Path(import_module(f"fooled.{package}").__path__[0])
+def course_files(course: Course) -> Files:
+    """Only those that the course names, since its folder may also hold a roster and marks."""
+    if (folder := course.folder) is None:
+        return {}
+    # The folder keeps its name, which is the course's own when it has no title.
+    names = (path.relative_to(folder.parent).as_posix() for path in course.files)
+    return {f"fooled-course/{name}": (folder.parent / name).read_bytes() for name in names}
 
 
 def licences(files: Files) -> bytes:
@@ -82,7 +96,7 @@ def licences(files: Files) -> bytes:
 
 
 def _distributions() -> Iterator[metadata.Distribution]:
-    waiting, seen = ["holoviews", "panel"], set(LEFT_OUT)
+    waiting, seen = list(LIBRARIES), set(LEFT_OUT)
     while waiting:
         name = canonicalize_name(waiting.pop())
         if name not in seen:

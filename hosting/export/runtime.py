@@ -9,6 +9,7 @@ import sys
 import tarfile
 import tempfile
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,6 @@ from pathlib import Path
 import platformdirs
 import requests
 
-from fooled.cli.output import note
 from fooled.hosting.export.bundles import Files, members
 from fooled.readers.files import write_atomically
 
@@ -45,8 +45,8 @@ class Runtime:
     numpy: Files
 
 
-def load_runtime(local_copy: Path | None = None) -> Runtime:
-    files = obtain(local_copy)
+def load_runtime(local_copy: Path | None = None, note: Callable[[str], None] = print) -> Runtime:
+    files = obtain(local_copy, note)
     archives = files.pop(STANDARD_LIBRARY), files.pop(WHEEL)
     return Runtime(files, *(members(zipfile.ZipFile(io.BytesIO(each))) for each in archives))
 
@@ -56,7 +56,7 @@ def runtime_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("fooled", False)
 
 
-def obtain(local_copy: Path | None = None) -> Files:
+def obtain(local_copy: Path | None = None, note: Callable[[str], None] = print) -> Files:
     """Every file's checked content. With a local copy named, the network is never asked."""
     files = _intact_files(local_copy or runtime_folder())
     if missing := [name for name in SHA256 if name not in files]:
@@ -65,6 +65,7 @@ def obtain(local_copy: Path | None = None) -> Files:
                 f"In {local_copy}, {missing[0]} is missing, damaged or of another version. "
                 f"--runtime names a folder with {TARBALL} (or its files) and {WHEEL}."
             )
+        note("Downloading Pyodide and NumPy for the browser")
         files |= _download(missing)
         try:
             for name in missing:
@@ -86,7 +87,6 @@ def _intact_files(folder: Path) -> Files:
 
 def _download(names: list[str]) -> Files:
     """Through pip and npm, which know this machine's mirrors, proxies and logins."""
-    note("Downloading Pyodide and NumPy for the browser")
     with tempfile.TemporaryDirectory() as temporary:
         folder, from_pyodide = Path(temporary), [name for name in names if name != WHEEL]
         if from_pyodide and (npm := shutil.which("npm")):

@@ -1,23 +1,26 @@
-"""Put the site together: index.html, and the bundles that it loads."""
+"""Put the site together: index.html, and the files that it loads."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import dedent
 
-from fooled.dashboard.chapters import CHAPTERS
+import jinja2
+from markdown_it import MarkdownIt
+
+from fooled.course import Course
+from fooled.dashboard import Lab
 from fooled.hosting.export import packages
 from fooled.hosting.export.bundles import Files, pack, plain_zip
-from fooled.hosting.export.converted import Converted, convert
+from fooled.hosting.export.bytecode import compile_imports
 from fooled.hosting.export.folder import asset_path
-from fooled.hosting.export.modules import module_name, sort_modules, with_bytecode
-from fooled.hosting.export.rehearsal import Bytecode, rehearse
+from fooled.hosting.export.modules import LazyModules
 from fooled.hosting.export.runtime import Runtime
-from fooled.hosting.export.still import still_html
-from fooled.hosting.export.templates import TEMPLATES
+from fooled.hosting.export.scripts import scripts_for
 
 HERE = Path(__file__).parent
-LINKS = [f"?chapter={name}" for name in CHAPTERS]
+FIRST_DOWNLOAD = ("python", "libraries", "lesson", "data", "scripts")
 
 
 @dataclass(frozen=True)
@@ -27,65 +30,61 @@ class Site:
     first_download: dict[str, int]  # Bytes of each bundle that the lab needs before it answers.
 
 
-def build_site(runtime: Runtime, node: str | None, prune: bool = True) -> Site:
+def build_site(course: Course, runtime: Runtime, node: str | None) -> Site:
     """Without `node` there is no bytecode, and every module comes with the first download."""
     installed = packages.libraries() | runtime.numpy
-    libraries = packages.prune(installed) if prune else installed
-    glue = {name: (HERE / "pyodide" / name).read_bytes() for name in ("session.py", "spares.py")}
-    code, data = packages.lesson_code() | glue, packages.lesson_data()
+    libraries, code = packages.prune(installed), packages.lesson_code()
+    first_data, lazy_data = packages.lesson_data()
+    data = first_data | packages.course_files(course)
+    labs = [Lab(course=course, chapter=key) for key in course.chapters]
 
     with ThreadPoolExecutor() as pool:
-        everything = libraries | code | data
-        rehearsal = pool.submit(rehearse, node, runtime, everything, LINKS) if node else None
-        converted = convert(packages.package_folder("dashboard") / "main.py")
-        bytecode = rehearsal.result() if rehearsal else None
-        first, spare = _sort(runtime, libraries, code, bytecode)
-        first |= {"data": data, "scripts": converted.scripts}
-        groups = first | spare
+        everything, links = libraries | code | data | lazy_data, [lab.link for lab in labs]
+        imports = pool.submit(compile_imports, node, runtime, everything, links) if node else None
+        scripts = scripts_for(lab.__panel__() for lab in labs)
+        lazy = LazyModules(imports.result() if imports else None)
+        library = lazy.set_aside(runtime.standard_library, "python")
+        groups = {
+            "python": runtime.interpreter | {"python_stdlib.zip": plain_zip(library)},
+            "libraries": lazy.set_aside(libraries),
+            "lesson": lazy.set_aside(code),
+            "data": data,
+            "scripts": scripts,
+        } | lazy.bundles
+        groups["lesson"]["lazy_imports.json"] = json.dumps(lazy.where, sort_keys=True).encode()
         bundles = dict(zip(groups, pool.map(pack, groups.values()), strict=True))
 
-    paths = {name: asset_path(f"{name}.bin", content) for name, content in bundles.items()}
-    licences = packages.licences(installed)
-    licences_path = asset_path("licences.txt", licences)
-    settings = {
-        "bundles": {name: {"path": paths[name], "bytes": len(bundles[name])} for name in first},
-        "spares": {name: paths[name] for name in spare},
-        "scripts": list(converted.scripts),
-    }
-    assets = {paths[name]: content for name, content in bundles.items()}
-    return Site(
-        _index(converted, settings, licences_path),
-        assets | {licences_path: licences},
-        {name: len(bundles[name]) for name in first},
+    assets: Files = {}
+
+    def add(name: str, content: bytes) -> str:
+        assets[path := asset_path(name, content)] = content
+        return path
+
+    first_download = {name: len(bundles[name]) for name in FIRST_DOWNLOAD}
+    index = _template().render(
+        title=course.title,
+        opening_words=MarkdownIt().render(dedent(labs[0].model_of(labs[0].chapter).lead)),
+        megabytes=sum(first_download.values()) / 1e6,
+        licences=add("licences.txt", packages.licences(installed)),
+        settings={
+            "first": FIRST_DOWNLOAD,
+            "bundles": {
+                name: {"path": add(f"{name}.bin", content), "bytes": len(content)}
+                for name, content in bundles.items()
+            },
+            "lazyFiles": {
+                path: add(f"{Path(path).name.split('.')[0]}.bin", content)
+                for path, content in lazy_data.items()
+            },
+        },
     )
+    return Site(index.encode(), assets, first_download)
 
 
-def _sort(
-    runtime: Runtime, libraries: Files, code: Files, bytecode: Bytecode | None
-) -> tuple[dict[str, Files], dict[str, Files]]:
-    """The files of the first download and the spare ones, each by the name of its bundle."""
-    standard_library, spare = runtime.standard_library, {}
-    if bytecode:
-        standard = sort_modules(standard_library, bytecode.standard_library, "python")
-        others = sort_modules(libraries, bytecode.packages)
-        standard_library, libraries = standard.first, others.first
-        code = with_bytecode(code, bytecode.packages)
-        spare = {f"spare-{name}": files for name, files in (standard.spare | others.spare).items()}
-    where = {module_name(path): [name, path] for name, files in spare.items() for path in files}
-    first = {
-        "python": runtime.interpreter | {"python_stdlib.zip": plain_zip(standard_library)},
-        "libraries": libraries,
-        "lesson": code | {"spares.json": json.dumps(where, sort_keys=True).encode()},
-    }
-    return first, spare
-
-
-def _index(converted: Converted, settings: dict[str, object], licences: str) -> bytes:
-    document = converted.document
-    page = TEMPLATES.get_template("index.html").render(
-        title=document.title,
-        still=still_html(document.roots[0]),
-        settings=settings,
-        licences=licences,
-    )
-    return page.encode()
+def _template() -> jinja2.Template:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(HERE / "browser"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+    ).get_template("index.html")

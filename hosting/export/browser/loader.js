@@ -1,21 +1,22 @@
-// Downloads the bundles, starts the worker, and swaps the still for the page that Python built.
+// Downloads the bundles, starts the worker, and swaps the loading page for the page that Python built.
 const settings = JSON.parse(document.getElementById("settings").textContent);
 
 async function start() {
   checkBrowser();
-  const detail = location.search
-    ? "This is a still picture of the opening page. Your link’s view comes next."
-    : part("p").textContent;
-  say(part("strong").textContent, detail);
-
   const worker = new Worker(scriptAddress(document.getElementById("worker").textContent), { type: "module" });
   const built = new Promise((resolve, reject) => {
     worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.documents));
     worker.onerror = (event) => reject(new Error(event.message ?? "the worker did not start"));
   });
-  const loaded = loadBundles(worker).then(() => say("Starting Python", detail));
+  const store = openStore(Object.values(settings.bundles));
+  const loaded = loadBundles(worker, store).then(() => say("Starting Python"));
   const [documents] = await Promise.all([built, loaded]);
   await goLive(JSON.parse(documents), worker);
+  // Ahead of need, so that chapters open offline too. If this fails, opening one fetches them.
+  if (settings.bundles.chapters) {
+    const content = await download(settings.bundles.chapters, await store, () => {}).catch(() => null);
+    if (content) worker.postMessage({ name: "chapters", content }, [content]);
+  }
 }
 
 function checkBrowser() {
@@ -36,12 +37,10 @@ function checkBrowser() {
   }
 }
 
-async function loadBundles(worker) {
-  const bundles = Object.values(settings.bundles);
-  const store = await openStore(bundles);
-  const total = bundles.reduce((sum, { bytes }) => sum + bytes, 0);
+async function loadBundles(worker, store) {
+  const total = settings.first.reduce((sum, name) => sum + settings.bundles[name].bytes, 0);
   const arrived = {};
-  const load = (name) => download(settings.bundles[name], store, (bytes) => {
+  const load = async (name) => download(settings.bundles[name], await store, (bytes) => {
     arrived[name] = bytes;
     showProgress(Object.values(arrived).reduce((sum, count) => sum + count), total);
   });
@@ -49,13 +48,11 @@ async function loadBundles(worker) {
     const content = await load(name);
     worker.postMessage({ name, content }, [content]);
   };
-  const spares = Object.entries(settings.spares).map(([name, path]) => [name, new URL(path, location).href]);
-  worker.postMessage({ name: "visit", content: { search: location.search, spares: new Map(spares) } });
+  worker.postMessage({ name: "visit", content: { address: location.href, settings } });
   // In the order of need: Python starts while its libraries arrive, and they load while the rest does.
   await hand("python");
   await Promise.all(["libraries", "lesson", "data"].map(hand));
-  const scripts = unpack(await load("scripts"));
-  for (const name of settings.scripts) await runScript(scripts.get(name));
+  for (const source of unpack(await load("scripts")).values()) await runScript(source);
 }
 
 function runScript(source) {
@@ -73,12 +70,10 @@ async function goLive(documents, worker) {
   await Bokeh.require("embed/standalone").add_document_standalone(page, live);
   if (!page.is_idle) await new Promise((resolve) => page.idle.connect(resolve));
 
-  const { scrollX, scrollY } = window;
   live.className = "";
   live.inert = false;
-  document.getElementById("still").remove();
-  scrollTo(scrollX, scrollY);
   notice.hidden = true;
+  document.getElementById("loading").replaceWith(notice);
   open();
 }
 
@@ -87,7 +82,7 @@ function link(page, worker) {
   let waiting = [];
   const send = (events) => {
     const asText = (_, value) => value?.to_base64?.() ?? value;
-    worker.postMessage({ patch: JSON.stringify(page.create_json_patch(events), asText) });
+    worker.postMessage({ name: "patch", content: JSON.stringify(page.create_json_patch(events), asText) });
   };
   page.on_change((event) => {
     if (!event.sync) return;
@@ -104,9 +99,4 @@ function link(page, worker) {
   };
 }
 
-// Two frames, so that the still is on the screen before anything else gets going.
-const painted = new Promise((resolve) => {
-  requestAnimationFrame(() => requestAnimationFrame(resolve));
-  setTimeout(resolve, 200); // A tab in the background has no frames.
-});
-painted.then(start).catch(showFailure);
+start().catch(showFailure);

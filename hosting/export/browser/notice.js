@@ -1,4 +1,4 @@
-// The card in the corner: what is loading, how far it is, and what went wrong.
+// The card that says what is loading, how far it is, and what went wrong.
 const notice = document.getElementById("notice");
 const part = (selector) => notice.querySelector(selector);
 let hasFailed = false;
@@ -11,7 +11,7 @@ class Failure extends Error {
   }
 }
 
-function say(heading, detail) {
+function say(heading, detail = part("p").textContent) {
   if (hasFailed) return;
   part("strong").textContent = heading;
   part("p").textContent = detail;

@@ -1,7 +1,7 @@
 // The worker: starts Pyodide from the bundles that the page hands over, and runs session.py.
 const deliveries = {};
 const delivered = {};
-for (const name of ["visit", "python", "libraries", "lesson", "data"]) {
+for (const name of ["visit", "python", "libraries", "lesson", "data", "chapters"]) {
   delivered[name] = new Promise((resolve) => (deliveries[name] = resolve));
 }
 onmessage = ({ data }) => deliveries[data.name](data.content);
@@ -49,17 +49,21 @@ function report(error) {
 }
 
 async function start() {
-  const { search, spares } = await delivered.visit;
+  const { address, settings } = await delivered.visit;
   const pyodide = await startPython(unpack(await delivered.python));
   self.pyodide = pyodide; // Under the same name as in Panel's worker, for the browser's console.
   // Starting up makes little garbage, so looking for it only takes time. session.py resumes it.
   const folder = pyodide.runPython("import gc, site; gc.disable(); site.getsitepackages()[0]");
   for (const name of ["libraries", "lesson", "data"]) install(pyodide, folder, await delivered[name]);
+  for (const [name, path] of Object.entries(settings.lazyFiles)) {
+    pyodide.FS.createLazyFile(folder, name, new URL(path, address).href, true, false);
+  }
+  delivered.chapters.then((bundle) => install(pyodide, folder, bundle));
   pyodide.runPython("import importlib; importlib.invalidate_caches()");
-  pyodide.pyimport("spares").Spares(
+  pyodide.pyimport("lazy_imports").LazyFinder(
     (name) => {
       try {
-        return fetchNow(spares.get(name));
+        return fetchNow(new URL(settings.bundles[name].path, address));
       } catch (error) {
         report(error);
         throw error;
@@ -69,15 +73,15 @@ async function start() {
   );
 
   const session = pyodide.pyimport("session");
-  const documents = await session.open_lab(search);
+  const documents = await session.open_lab(new URL(address).search);
   const link = session.Link((patch, pairs) => {
     const buffers = new Map(pairs.toJs().map(([id, bytes]) => [id, bytes.buffer]));
     postMessage({ patch, buffers }, [...buffers.values()]);
   });
   const receive = link.receive;
-  onmessage = ({ data }) => {
+  deliveries.patch = (patch) => {
     try {
-      receive(data.patch);
+      receive(patch);
     } catch (error) {
       // As on a server, an exception in one request leaves the lab running.
       if (error instanceof pyodide.ffi.PythonError) console.error(error.message);

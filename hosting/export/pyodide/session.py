@@ -3,8 +3,11 @@
 import asyncio
 import gc
 import json
-import runpy
+import os
+import sys
 from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from bokeh.core.json_encoder import serialize_json
@@ -21,11 +24,14 @@ BROWSER: Any = "browser"
 
 async def open_lab(search: str) -> str:
     """Run main.py as `panel convert` does, at the visitor's link. Gives the document as JSON."""
+    for course in Path(__file__).parent.glob("fooled-course/*"):
+        os.environ["FOOLED_COURSE"] = str(course)
     init_doc()
     document, location = state.curdoc, state.location
     assert document is not None and location is not None
     location.search = search
-    runpy.run_module(MAIN, run_name="__main__")
+    sys.modules.pop(MAIN, None)  # compile_imports.py opens the lab more than once
+    import_module(MAIN)
     # From here on Panel puts its stylesheets into this document, instead of links to its CDN.
     with document.models.freeze():
         for model in list(document.models):

@@ -1,4 +1,4 @@
-"""A load that fails says why, and leaves the still picture standing."""
+"""A load that fails says why, and leaves the opening words to read."""
 
 import gzip
 import shutil
@@ -18,7 +18,7 @@ def page(browser):
 
 def expect_failure(page, words):
     expect(page.locator("#notice [role=alert]")).to_contain_text(words, timeout=60_000)
-    expect(page.locator(".picture image")).to_be_visible()
+    expect(page.get_by_text("adversarial example")).to_be_visible()
 
 
 def without_wasm(content):
@@ -61,8 +61,7 @@ def test_the_first_screen_is_one_small_file_and_needs_no_script(browser, exporte
     with hosted(exported_folder) as host, browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
         page.goto(host.url)
-        expect(page.locator(".picture image")).to_be_visible()
-        assert page.locator(".picture polyline").count() >= 6
+        expect(page.get_by_text("adversarial example")).to_be_visible()
         assert "needs JavaScript" in page.locator("#notice").inner_text()
         assert host.requests == [("", 200)]
     assert len(gzip.compress((exported_folder / "index.html").read_bytes())) < 40_000

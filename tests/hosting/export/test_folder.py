@@ -1,9 +1,13 @@
 """Exporting again replaces the earlier export, and nothing else."""
 
+import pickle
+import signal
+import subprocess
+import sys
+
 import pytest
 
 from fooled.cli.main import main
-from fooled.hosting.export import folder as folders
 from fooled.hosting.export.folder import ASSETS, asset_path, write_site
 
 
@@ -73,20 +77,28 @@ def test_a_file_in_the_way_is_named(tmp_path, capsys, target):
     assert "notes.txt is a file" in capsys.readouterr().err
 
 
-def test_an_interrupted_export_leaves_the_old_site_whole_and_is_tidied_later(tmp_path, monkeypatch):
+KILLED_IN_A_WRITE = """
+import os, pickle, signal, sys
+from fooled.hosting.export.folder import write_site
+
+folder, site, writes_that_finish = pickle.load(sys.stdin.buffer)
+turns = iter(range(writes_that_finish + 1))
+os.fsync = lambda _: next(turns) < writes_that_finish or os.kill(os.getpid(), signal.SIGKILL)
+write_site(folder, *site)
+"""
+
+
+@pytest.mark.parametrize("writes_that_finish", [0, 1, 2])
+def test_a_killed_export_leaves_the_old_site_whole_and_the_next_is_clean(
+    tmp_path, writes_that_finish
+):
     used, fresh = tmp_path / "used", tmp_path / "fresh"
     write_site(used, *site("old"))
-    before, write = contents(used), folders.write_atomically
-
-    def write_until_the_index(path, content):
-        if path.name == "index.html":
-            raise KeyboardInterrupt
-        write(path, content)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(folders, "write_atomically", write_until_the_index)
-        write_site(used, *site("interrupted"))
-    assert before.items() <= contents(used).items()
+    before = contents(used)
+    task = pickle.dumps((used, site("killed"), writes_that_finish))
+    killed = subprocess.run([sys.executable, "-c", KILLED_IN_A_WRITE], input=task)
+    assert killed.returncode == -signal.SIGKILL
+    assert before.items() < contents(used).items()
 
     write_site(used, *site("new"))
     write_site(fresh, *site("new"))

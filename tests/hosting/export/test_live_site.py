@@ -1,6 +1,5 @@
 """One visitor's way through the exported site, with all other hosts out of reach."""
 
-import io
 import json
 import shutil
 import threading
@@ -9,18 +8,17 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 from support.site import FileHost, hosted, live
+from support.student import CHAPTERS, LAPTOP, Student
 
-from fooled.artifacts import load_reference
-from fooled.artifacts.cache import SHIPPED
-from fooled.dashboard.chapters import CHAPTERS
+from fooled.artifacts import load_digits, load_reference
 from fooled.hosting.export.bundles import pack, unpack
 from fooled.hosting.export.folder import SEAL, asset_path, write_site
-from fooled.hosting.export.rehearsal import find_node
 
 pytestmark = pytest.mark.xdist_group("live site")
+
+FIRST = ["data", "lesson", "libraries", "python", "scripts"]
 
 
 class GrudgingHost(FileHost):
@@ -38,40 +36,23 @@ def visit(browser, exported_folder, tmp_path_factory):
     folder = shutil.copytree(exported_folder, tmp_path_factory.mktemp("visit") / "site")
     with hosted(folder, GrudgingHost) as host:
         host.gate = threading.Event()
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        student = Student(browser.new_context(viewport=LAPTOP), host.url)
+        page = student.page
         page.context.route(is_elsewhere, lambda route: route.abort())
-        seen = SimpleNamespace(page=page, host=host, folder=folder, addresses=[], errors=[])
+        seen = SimpleNamespace(student=student, page=page, host=host, folder=folder, addresses=[])
         page.on("request", lambda request: seen.addresses.append(request.url))
-        page.on("pageerror", lambda error: seen.errors.append(error.message))
-        page.on("console", lambda line: line.type == "error" and seen.errors.append(line.text))
+        page.on("console", lambda line: line.type == "error" and student.problems.append(line.text))
         page.goto(host.url)
-        seen.notice = page.locator("#notice").inner_text()
-        slider = page.locator("input[name=epsilon]").bounding_box()
-        page.mouse.click(slider["x"] + 0.9 * slider["width"], slider["y"] + slider["height"] / 2)
-        page.keyboard.press("Tab")
-        page.keyboard.press("ArrowRight")
-        page.evaluate("scrollTo(0, 150)")
-        seen.still = snapshot(page)
+        seen.loading = page.locator("#loading").inner_text()
         host.gate.set()
         live(page)
-        seen.first_live = snapshot(page)
+        seen.fetched_first = fetched(host)
         yield seen
-        page.close()
+        page.context.close()
 
 
 def is_elsewhere(address):
     return urlsplit(address).hostname not in ("127.0.0.1", None)
-
-
-def snapshot(page):
-    pictures = page.locator(".picture").all()
-    shot = page.screenshot(style="#notice { opacity: 0 }")
-    return SimpleNamespace(
-        scroll=page.evaluate("[scrollY, document.documentElement.scrollHeight]"),
-        controls=page.locator("input").evaluate_all("all => all.map(i => [i.value, i.checked])"),
-        boxes=[picture.bounding_box() for picture in pictures],
-        pixels=Image.open(io.BytesIO(shot)).convert("L"),
-    )
 
 
 def in_python(page, code):
@@ -84,41 +65,44 @@ def fetched(host):
     return sorted(path.split("/")[1].split(".")[0] for path in paths)
 
 
-def test_the_notice_says_what_is_loading_and_its_size(visit):
-    assert "Loading Python" in visit.notice and " MB" in visit.notice
+def test_the_loading_page_has_the_opening_words_and_says_what_is_loading(visit):
+    assert "Such an input is an adversarial example." in visit.loading
+    assert "Loading Python" in visit.loading and " MB" in visit.loading
     expect(visit.page.locator("#notice")).to_be_hidden()
+    expect(visit.page.get_by_text("Such an input is an")).to_have_count(1)
 
 
-def test_nothing_jumps_or_falls_out_of_step_when_the_live_page_takes_over(visit):
-    still, first_live = visit.still, visit.first_live
-    assert still.scroll == first_live.scroll and still.scroll[0] == 150
-    assert still.boxes == first_live.boxes
-    assert still.controls == first_live.controls
+def test_the_lab_answers_with_the_first_download_alone(visit):
+    assert set(visit.fetched_first) - {"chapters"} == set(FIRST)
 
 
-def test_the_still_shows_the_real_digit_and_curves(visit):
-    for box in visit.still.boxes[:3]:
-        corners = box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]
-        # Coarsely, because a canvas and an SVG round their edges differently.
-        still, drawn = (
-            np.asarray(moment.pixels.crop(corners).resize((40, 15), Image.BILINEAR)).ravel()
-            for moment in (visit.still, visit.first_live)
-        )
-        assert np.corrcoef(still, drawn)[0, 1] > 0.95
+def test_further_digits_are_fetched_when_they_are_asked_for(visit):
+    assert "test-digits" not in fetched(visit.host)
+    code = """
+        import json
+        from fooled.artifacts import load_digits
+        json.dumps(load_digits(1000)[1].tolist())
+    """
+    assert in_python(visit.page, code) == load_digits(1000)[1].tolist()
+    assert "test-digits" in fetched(visit.host)
 
 
-def test_every_chapter_opens_from_the_first_download_alone(visit):
-    page = visit.page
+def test_every_chapter_opens_with_no_library_fetched_late(visit):
     for chapter in [*list(CHAPTERS)[1:], "lesson"]:
-        page.locator(f"nav a[href='?chapter={chapter}']").click()
-        expect(page.locator("h1")).to_have_text(CHAPTERS[chapter], timeout=60_000)
-    assert visit.errors == []
+        visit.student.go_to(chapter)
+    assert visit.student.problems == []
     assert not any(map(is_elsewhere, visit.addresses))
-    if find_node():
-        assert fetched(visit.host) == ["data", "lesson", "libraries", "python", "scripts"]
+    assert [name for name in fetched(visit.host) if name.startswith("lazy-")] == []
+    assert "chapters" in fetched(visit.host)
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+def test_markdown_and_mathml_are_drawn(visit):
+    expect(visit.page.locator("strong", has_text="adversarial example")).to_be_visible()
+    visit.page.get_by_text("The maths").first.click()
+    expect(visit.page.locator("math").first).to_be_visible()
+
+
+@pytest.mark.parametrize("name", ["standard", "adversarial", "certified"])
 @pytest.mark.parametrize(
     ("method", "every", "ties"), [("noise", 1, 1), ("fgsm", 1, 3), ("pgd", 4, 3)]
 )
@@ -151,7 +135,7 @@ def test_a_second_visit_gets_a_newer_export_whole_and_fetches_only_what_changed(
     assets = {f"lab-files/{p.name}": p.read_bytes() for p in (visit.folder / "lab-files").iterdir()}
     [old] = [path for path in assets if "/lesson." in path]
     files = unpack(assets.pop(old))
-    files["fooled/dashboard/text/frame.html"] += b"<p>Second edition</p>"
+    files["fooled/dashboard/style/9-edition.css"] = b"h1 { color: rgb(1, 2, 3) !important }"
     new = asset_path("lesson.bin", lesson := pack(files))
     index = SEAL.fullmatch((visit.folder / "index.html").read_bytes())[1]
     write_site(visit.folder, index.replace(old.encode(), new.encode()), assets | {new: lesson})
@@ -160,12 +144,12 @@ def test_a_second_visit_gets_a_newer_export_whole_and_fetches_only_what_changed(
     visit.host.requests.clear()
     page.goto(f"{visit.host.url}?network=adversarial&attack=pgd&epsilon=0.2&digit=3")
     live(page)
-    expect(page.get_by_text("Second edition")).to_be_attached()
+    expect(page.get_by_role("heading", level=1)).to_have_css("color", "rgb(1, 2, 3)")
     assert fetched(visit.host) == ["lesson"]
-    expect(page.locator("input[name=network][value=adversarial]")).to_be_checked()
-    expect(page.locator("input[name=attack][value=pgd]")).to_be_checked()
-    expect(page.locator(".readouts").first).to_contain_text("True digit0")
-    expect(page.locator(".readouts").first).to_contain_text("0.200")
+    expect(visit.student.option("Network", "Adversarial")).to_be_checked()
+    expect(visit.student.option("Attack", "Ten steps (PGD)")).to_be_checked()
+    expect(visit.student.readout("True digit")).to_have_text("0")
+    expect(visit.student.readout("Largest pixel change")).to_have_text("0.200")
     kept = (
         "async () => (await (await caches.open((await caches.keys())[0])).keys()).map(r => r.url)"
     )

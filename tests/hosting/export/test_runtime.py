@@ -84,7 +84,7 @@ def test_it_needs_neither_npm_nor_a_cache_that_can_be_written(host, without_npm,
     (tmp_path / "cache").write_text("a file where the folder should be")
     assert obtain() == FILES
     assert (TARBALL, 200) not in host.requests
-    assert "Could not keep" in capsys.readouterr().err
+    assert "Could not keep" in capsys.readouterr().out
 
 
 def test_a_wrong_file_is_refused_and_not_kept(host, without_npm, tmp_path):

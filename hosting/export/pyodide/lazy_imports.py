@@ -16,11 +16,11 @@ from typing import Any
 PACKAGES = Path(site.getsitepackages()[0])
 
 
-class Spares:
+class LazyFinder:
     def __init__(self, fetch: Callable[[str], Any], install: Callable[[bytes], None]) -> None:
         self.fetch, self.install = fetch, install
-        # Each spare module's bundle, and its path in there.
-        self.where = json.loads((PACKAGES / "spares.json").read_bytes())
+        # Each such module's bundle, and its path in there.
+        self.where = json.loads((PACKAGES / "lazy_imports.json").read_bytes())
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
     def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:

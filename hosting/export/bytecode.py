@@ -1,4 +1,4 @@
-"""Run the lab once in Pyodide, under Node, to learn which modules it imports and compile them.
+"""Open the lab once in Pyodide, under Node, to learn which modules it imports and compile them.
 
 Only Pyodide's own Python can write bytecode for Pyodide, and only Node can run it from here.
 """
@@ -16,15 +16,16 @@ from fooled.hosting.export.bundles import Files, members, plain_zip
 from fooled.hosting.export.runtime import Runtime
 
 OLDEST_NODE = 18
-SCRIPT = Path(__file__).with_name("rehearse.mjs")
+SCRIPT = Path(__file__).with_name("compile_imports.mjs")
 
 
 @dataclass(frozen=True)
-class Bytecode:
-    """The bytecode of every module that was imported, by the path of its source."""
+class Imports:
+    """The paths of the modules that the lab imports, and the bytecode of those in Python."""
 
-    standard_library: Files
-    packages: Files
+    opening_page: set[str]
+    all_chapters: set[str]
+    bytecode: Files
 
 
 def find_node() -> str | None:
@@ -36,25 +37,23 @@ def find_node() -> str | None:
     return node if major and int(major[1]) >= OLDEST_NODE else None
 
 
-def rehearse(node: str, runtime: Runtime, packages: Files, links: list[str]) -> Bytecode:
-    """Open the lab at each of the links."""
+def compile_imports(node: str, runtime: Runtime, packages: Files, links: list[str]) -> Imports:
+    """The first link is that of the opening page."""
     with tempfile.TemporaryDirectory(prefix="fooled-") as name:
-        stage = Path(name)
-        props = runtime.interpreter | {
+        folder = Path(name)
+        inputs = runtime.interpreter | {
             "python_stdlib.zip": plain_zip(runtime.standard_library),
             "packages.zip": plain_zip(packages),
             "links.json": json.dumps(links).encode(),
         }
-        for file, content in props.items():
-            (stage / file).write_bytes(content)
-        run = subprocess.run([node, SCRIPT], cwd=stage, capture_output=True, check=False)
+        for file, content in inputs.items():
+            (folder / file).write_bytes(content)
+        run = subprocess.run([node, SCRIPT], cwd=folder, capture_output=True, check=False)
         if run.returncode != 0:
             report = run.stderr.decode(errors="replace")[-3000:]
             raise ValueError(
                 f"The lab does not start in Pyodide, so nothing was written:\n{report}"
             )
-        with (
-            zipfile.ZipFile(stage / "standard_library.zip") as standard_library,
-            zipfile.ZipFile(stage / "compiled.zip") as compiled,
-        ):
-            return Bytecode(members(standard_library), members(compiled))
+        after_each_link = json.loads((folder / "imported.json").read_bytes())
+        with zipfile.ZipFile(folder / "bytecode.zip") as bytecode:
+            return Imports(set(after_each_link[0]), set(after_each_link[-1]), members(bytecode))
