@@ -43,10 +43,14 @@ def proved_radius_steps(network: Network, images: ArrayLike, labels: ArrayLike) 
     return paced(_radius(layers_to_bound(network), pixels, labels))
 
 
-def layers_to_bound(network: Network) -> list[Layer]:
-    """The network's layers, with their weights in float64 and max pooling as rounds of pairs."""
+def check_provable(network: Network) -> None:
     if network.unprovable:
         raise ValueError(f"Nothing can be proved: {network.unprovable}. Attacks still work on it.")
+
+
+def layers_to_bound(network: Network) -> list[Layer]:
+    """The network's layers, with their weights in float64 and max pooling as rounds of pairs."""
+    check_provable(network)
     layers: list[Layer] = []
     for layer in network.sequence:
         if isinstance(layer, MaxPool):

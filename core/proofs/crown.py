@@ -70,6 +70,12 @@ class Relaxation:
             return first.minus(self._entering(depth, digits, layer.second[neurons]))
         return self._entering(depth, digits, neurons)
 
+    def cost_of_tracing(self, depth: int, passes: int) -> tuple[int, int]:
+        """The work of tracing one `argument` back, and how many of them fit in one step."""
+        start = depth - 1 if depth and isinstance(self.layers[depth - 1], Affine) else depth
+        work = passes * (work_of(self.layers[:start]) + NEURON_WORK * self.layers[0].inputs)
+        return work, rows_at_once(work, max(layer.inputs for layer in self.layers[: start + 1]))
+
     def draw_lines(self, depth: int) -> Steps[None]:
         layer, bounds = self.layers[depth], self.values[depth]
         if isinstance(layer, PairMax):
@@ -82,15 +88,15 @@ class Relaxation:
     def _narrow(self, depth: int, lower: Floats, upper: Floats) -> Steps[None]:
         """Narrow the intervals on which an activation bends: only there do its lines differ."""
         bending = (lower < 0) & (upper > 0) | isinstance(self.layers[depth], Activation)
-        earlier = self.layers[: max(depth - 1, 1)]
-        bending &= bending.sum(axis=1, keepdims=True) <= MOST_WORK / (2 * work_of(earlier))
+        work, size = self.cost_of_tracing(depth, passes=2)
+        bending &= bending.sum(axis=1, keepdims=True) <= MOST_WORK / work
         all_digits, all_neurons = np.nonzero(bending)
-        for rows in chunks(len(all_digits), rows_per_step(earlier, passes=2)):
+        for rows in chunks(len(all_digits), size):
             digits, neurons = each = all_digits[rows], all_neurons[rows]
             total = self.argument(depth, digits, neurons)
             lower[each] = np.maximum(lower[each], self.lowest_by_lines(digits, total))
             upper[each] = np.minimum(upper[each], -self.lowest_by_lines(digits, -total))
-            yield 2 * len(digits) * work_of(earlier)
+            yield len(digits) * work
 
     def _entering(self, depth: int, digits: Integers, inputs: Integers) -> Sum:
         if depth and isinstance(before := self.layers[depth - 1], Affine):

@@ -63,11 +63,11 @@ def reduce(relaxation: Relaxation, leads: Sum) -> Steps[Program]:
     for (depth, neurons), layer, block in zip(unstable.items(), layers, on_relus, strict=False):
         bounds = relaxation.arguments[depth]
         lower[layer], upper[layer] = bounds.lower[0, neurons], bounds.upper[0, neurons]
-        earlier = relaxation.layers[: max(depth - 1, 1)]
-        for rows in chunks(len(neurons), rows_per_step(earlier, passes=1)):
+        work, size = relaxation.cost_of_tracing(depth, passes=1)
+        for rows in chunks(len(neurons), size):
             total = relaxation.argument(depth, 0 * neurons[rows], neurons[rows])
             record(total, layer, block, rows)
-            yield len(total.coefficients) * work_of(earlier)
+            yield len(total.coefficients) * work
     for rows in chunks(len(leads.coefficients), rows_per_step(relaxation.layers, passes=1)):
         record(Sum(leads.depth, leads.coefficients[rows]), layers[-1], on_relus[-1], rows)
         yield len(leads.coefficients[rows]) * work_of(relaxation.layers)

@@ -20,6 +20,7 @@ from fooled.core.proofs.cases import Cases
 from fooled.core.proofs.counterexamples import Attacker
 from fooled.core.proofs.crown import relax
 from fooled.core.proofs.duals import optimise
+from fooled.core.proofs.envelopes import closed_by_planes
 from fooled.core.proofs.intervals import box_around
 from fooled.core.proofs.program import Program
 from fooled.core.proofs.reduction import can_reduce, reduce
@@ -100,16 +101,8 @@ class Search:
 
     def _branch_and_bound(self, program: Program) -> Steps[bool]:
         """Whether every case could be closed."""
-        roots = Cases.whole_box(program)
-        waiting: list[Cases] = []
+        program, waiting = yield from self._whole_box(program)
         ties: list[Cases] = []
-        for rows in chunks(len(roots), program.batch_size):
-            cases = yield from self._bound(program, roots[rows], FIRST_STEPS)
-            waiting += filter(len, [cases])
-        if waiting:
-            program = yield from tighten_box(program)
-        for cases in waiting:
-            cases.lower[:], cases.upper[:] = program.lower, program.upper
         while waiting:
             self._report(program, waiting + ties)
             if self.progress.open * len(program.bias) > MOST_WAITING:
@@ -123,6 +116,21 @@ class Search:
             waiting += filter(len, [parents.split(parents.scores().argmax(axis=1)), leaves[~tied]])
             ties += filter(len, [leaves[tied]])
         return not ties
+
+    def _whole_box(self, program: Program) -> Steps[tuple[Program, list[Cases]]]:
+        """The program with narrower bounds, and a case for each rival that needs splits."""
+        roots, parts, waiting = Cases.whole_box(program), [], []
+        for rows in chunks(len(roots), program.batch_size):
+            parts.append((yield from self._bound(program, roots[rows], FIRST_STEPS)))
+        if len(roots := Cases.joined(parts)):
+            program = yield from tighten_box(program)
+        roots.lower[:], roots.upper[:] = program.lower, program.upper
+        for row in chunks(len(roots), 1):
+            if (yield from closed_by_planes(program, roots[row])):
+                self._closed += 1
+            else:
+                waiting.append(roots[row])
+        return program, waiting
 
     def _close(self, program: Program, cases: Cases) -> Steps[Cases]:
         """The cases that nothing short of a split closes."""

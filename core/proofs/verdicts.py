@@ -10,7 +10,7 @@ from fooled.core.attacks.judge import in_form_of
 from fooled.core.attacks.run import attack
 from fooled.core.inputs import check_amount, check_digits, check_epsilon, chunks
 from fooled.core.network import Floats, Network
-from fooled.core.proofs.bounds import proved
+from fooled.core.proofs.bounds import check_provable, proved
 from fooled.core.proofs.search import Search
 
 TIME_LIMIT = 10.0
@@ -44,20 +44,27 @@ def certify(
     or a `time_limit`, the search is limited by seconds instead.
     """
     pixels, labels = check_digits(network, images, labels)
+    check_provable(network)
     epsilon, work, seconds = check_epsilon(epsilon), check_amount(work, "work"), math.inf
     if exact or time_limit is not None:
         seconds = TIME_LIMIT if time_limit is None else check_amount(time_limit, "time_limit")
         work = math.inf
 
     verdicts, evidence = np.full(len(pixels), "open", "<U6"), pixels.copy()
-    # No attack can break a proof, so only the other digits are attacked.
-    verdicts[proved(network, pixels, labels, epsilon)] = "proved"
-    unproved = np.flatnonzero(verdicts == "open")
-    for rows in chunks(len(unproved), CHUNK):
-        digits = unproved[rows]
-        result = attack(network, pixels[digits], labels[digits], epsilon, "strongest")
-        verdicts[digits[result.fooled]] = "fooled"
-        evidence[digits[result.fooled]] = result.images[result.fooled]
+
+    def try_to_fool(method: str) -> None:
+        left = np.flatnonzero(verdicts == "open")
+        for rows in chunks(len(left), CHUNK):
+            digits = left[rows]
+            result = attack(network, pixels[digits], labels[digits], epsilon, method)
+            verdicts[digits[result.fooled]] = "fooled"
+            evidence[digits[result.fooled]] = result.images[result.fooled]
+
+    # The cheapest goes first, and each sees only the digits that are still open.
+    try_to_fool("pgd")
+    left = np.flatnonzero(verdicts == "open")
+    verdicts[left[proved(network, pixels[left], labels[left], epsilon)]] = "proved"
+    try_to_fool("strongest")
     if work and seconds:
         for digit in np.flatnonzero(verdicts == "open"):
             found = Search(network, pixels[digit], labels[digit], epsilon).run(work, seconds)

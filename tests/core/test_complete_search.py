@@ -1,8 +1,10 @@
 """The complete search, against brute force on tiny networks, attacks and published verdicts."""
 
+import json
 import tracemalloc
 from functools import partial
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +13,8 @@ from support.networks import random_network
 from fooled.artifacts import load_digits, load_network
 from fooled.core import Network, attack, layers, smallest_budget
 from fooled.core.proofs import Search, bound_case, certify, duals, interval_bounds, proved, search
+
+VERDICTS = Path(__file__).parents[3] / "shared/cases/verdicts"
 
 
 def least_lead(network, digit, label, epsilon):
@@ -246,3 +250,22 @@ def test_a_cases_planes_hold_wherever_its_relus_are_as_forced():
             states = is_on[case.split[0]][:, case.split[1]]
             forced[case.split] = states[840]
             inside &= states == states[840]
+
+
+def test_planes_over_relus_of_few_pixels_close_what_chords_cannot():
+    # Twenty pairs of pixels each cost the lead relu(a + b) + relu(a - b), which is at most 0.2.
+    # Chords charge 0.3 for it, and only a million cases would show that they are wrong.
+    weight = np.kron(np.eye(20), [[1, 1], [1, -1]])
+    first, losses = (weight, -weight.sum(axis=1) / 2), [[-1] * 40, [0] * 40]
+    for head_start, verdict in (4.1, "proved"), (3.99, "fooled"):
+        found = Search(Network([first, (losses, [head_start, 0])]), np.full(40, 0.5), 0, 0.1)
+        assert found.run(1e9).verdict == verdict
+
+
+@pytest.mark.skipif(not VERDICTS.exists(), reason="needs VNN-COMP's network and verdicts")
+def test_the_verdicts_of_vnn_comp_2021():
+    network = load_network(VERDICTS / "convnet-avgpool.onnx", mean=0, std=1)
+    images, labels = load_digits(1_000)
+    for case in json.loads((VERDICTS / "convnet-avgpool.json").read_text()):
+        digit = images[case["test_index"]], labels[case["test_index"]]
+        assert certify(network, *digit, case["epsilon"]).verdicts == case["verdict"]
