@@ -107,10 +107,11 @@ def bracket(
 
 def _quick(network: Network, images: Floats, labels: Integers) -> tuple[Flags, Flags]:
     """At each stop, the digits that the bounds prove and those that no attack fools."""
-    quickly = np.array([proved(network, images, labels, epsilon) for epsilon in EPSILONS])
-    quickly = np.logical_or.accumulate(quickly[::-1])[::-1]
-    standing = np.ones_like(quickly)
+    quickly = np.zeros((len(EPSILONS), len(labels)), bool)
+    standing, provable = np.ones_like(quickly), np.arange(len(labels))
     for stop, epsilon in enumerate(EPSILONS):
+        provable = provable[proved(network, images[provable], labels[provable], epsilon)]
+        quickly[stop, provable] = True
         left = np.flatnonzero(standing[stop] & ~quickly[stop])
         for method in ("fgsm", "pgd", "strongest"):
             (right,) = still_right(network, images[left], labels[left], [epsilon], method)
