@@ -11,6 +11,7 @@ from fooled.course import Course, load_course
 from fooled.dashboard.chapters import Chapter, chapter_class
 from fooled.dashboard.model.experiment import OWN, Experiment
 from fooled.dashboard.model.links import defaults, read_settings, spelling
+from fooled.dashboard.model.runs import follow_trained
 from fooled.dashboard.model.upload import NetworkUpload
 from fooled.dashboard.notebook import NotebookViewer
 from fooled.dashboard.views.chapter_page import ChapterPage
@@ -43,6 +44,7 @@ class Lab(Experiment, NotebookViewer):
         self.opened: dict[str, Chapter] = {}
         super().__init__(course if isinstance(course, Course) else load_course(course), method)
         self.upload = NetworkUpload(self)
+        follow_trained(self)
         loading = {name: settings.pop(name) for name in settings.keys() - set(self.param)}
         with param.parameterized.batch_call_watchers(self):
             self.param.chapter.objects = list(self.course.chapters)

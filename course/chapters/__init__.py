@@ -7,6 +7,7 @@ ORDER = (
     "choose-the-lie",
     "no-gradient",
     "false-security",
+    "train",
     "proof",
     "own-network",
     "hand-in",

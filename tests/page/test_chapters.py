@@ -47,6 +47,10 @@ def test_every_worked_answer_is_met_on_the_page_and_holds_in_grading(anywhere, t
             follow(student, answers[key].link)
             for attack in challenge.compares:
                 student.choose("Attack", title(attack))
+            if challenge.on_trained:
+                student.press("Train")
+                run = student.page.get_by_role("row", name=f"of {answers[key].settings['budget']}")
+                expect(run).to_be_visible(timeout=120_000)
             student.check(challenge)
             student.has_met(challenge)
 
