@@ -8,6 +8,7 @@ import hashlib
 import io
 import json
 import os
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,9 @@ from fooled.readers.files import write_atomically
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-SHIPPED = ("standard", "adversarial", "certified")
+# Every cache has the first three, which load with the page. The others load when asked for.
+REQUIRED = ("standard", "adversarial", "certified")
+SHIPPED = REQUIRED
 PACKAGED = Path(__file__).parent / "data"
 
 Arrays = dict[str, NDArray[Any]]
@@ -116,10 +119,42 @@ def read_network(name: str) -> bytes:
     return _content(cache_folder(), name)
 
 
+def cached_networks() -> tuple[str, ...]:
+    """The SHIPPED networks that the cache in use has. One built by release 0.1.0 has three."""
+    entries = _manifest(cache_folder())
+    return tuple(name for name in SHIPPED if name in REQUIRED or name in entries)
+
+
 def page_files() -> list[Path]:
-    """All that the page reads: the manifest, the networks, their curves, and the first digits."""
-    names = [f"{name}{part}" for name in SHIPPED for part in ("", "-steps", "-bounds")]
-    return [cache_folder() / MANIFEST, *map(_path, [*names, "first-digits"])]
+    """What the page reads as it starts: the manifest, the first digits, the REQUIRED networks."""
+    files = [path for name in REQUIRED for path in network_files(name)]
+    return [cache_folder() / MANIFEST, *files, _path("first-digits")]
+
+
+def network_files(name: str) -> list[Path]:
+    """A network and its curves."""
+    return [_path(f"{name}{part}") for part in ("", "-steps", "-bounds")]
+
+
+class Lazy[Value](Mapping[str, Value]):
+    """A value for each cached network, read when it is first asked for. Listing reads none."""
+
+    def __init__(self, load: Callable[[str], Value]) -> None:
+        self._names, self._load = cached_networks(), cache(load)
+
+    def __getitem__(self, name: str) -> Value:
+        if name not in self:
+            raise KeyError(name)
+        return self._load(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 def _put(path: Path, content: bytes) -> None:

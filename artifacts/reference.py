@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from fooled.artifacts.cache import SHIPPED, read_arrays
+from fooled.artifacts.cache import REQUIRED, Arrays, Lazy, read_arrays
 from fooled.core.network import Flags, Floats
 
 CURVE_DIGITS = 200
@@ -34,14 +34,22 @@ class Reference:
 
 
 def load_reference() -> Reference:
-    right, clean, full_test = {}, {}, {}
-    for name in SHIPPED:
-        arrays = read_arrays(f"{name}-steps") | read_arrays(f"{name}-bounds")
-        # A method's curve is a table, and its figure on the full test set a single number.
-        figures = {key.removeprefix("full_"): float(a) for key, a in arrays.items() if a.ndim == 0}
-        right[name] = MappingProxyType({key: a for key, a in arrays.items() if a.ndim == 2})
-        clean[name] = figures.pop("clean")
-        full_test[name] = MappingProxyType(figures)
-    return Reference(
-        EPSILONS, MappingProxyType(right), MappingProxyType(clean), MappingProxyType(full_test)
-    )
+    for name in REQUIRED:  # so that a damaged cache is reported at the start
+        _measured(name)
+    clean = Lazy(lambda name: float(_measured(name)["full_clean"]))
+    return Reference(EPSILONS, Lazy(_curves), clean, Lazy(_full_test))
+
+
+def _measured(name: str) -> Arrays:
+    """A method's curve is a table, and its figure on the full test set a single number."""
+    return read_arrays(f"{name}-steps") | read_arrays(f"{name}-bounds")
+
+
+def _curves(name: str) -> Mapping[str, Flags]:
+    return MappingProxyType({key: a for key, a in _measured(name).items() if a.ndim == 2})
+
+
+def _full_test(name: str) -> Mapping[str, float]:
+    figures = {k.removeprefix("full_"): float(a) for k, a in _measured(name).items() if a.ndim == 0}
+    del figures["clean"]
+    return MappingProxyType(figures)

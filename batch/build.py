@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -64,7 +63,7 @@ def build(
                 return npz_bytes(train(recipe, as_pixels(images), labels, advance))
 
         network = read_npz(
-            staged.provide(name, _settings("training", **asdict(recipe)), [], trained)
+            staged.provide(name, _settings("training", **recipe.settings), [], trained)
         )
         job = network, as_pixels(test["images"]), test["labels"], shown
         sources = [name, "test-digits"]

@@ -3,24 +3,26 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from functools import partial
 
 from numpy.typing import ArrayLike
 
 from fooled.batch.losses import Layers, attacked, interval_loss, plain_loss
-from fooled.batch.recipes import Recipe
+from fooled.batch.recipes import PADDING, STRIDE, Recipe
 from fooled.core.extras import needs_extra
 from fooled.core.inputs import check_digits
+from fooled.core.layers import Convolution, Linear, ReLU
 from fooled.core.network import Network
+from fooled.core.pictures import MNIST_SHAPE
 
 with needs_extra("torch"):
     import torch
     from torch import Tensor
 
-# The certified recipe reaches its epsilon this far into training, and keeps this share of the
+# The certified recipe reaches its epsilon this far into training, and gives this weight to the
 # plain loss. An untrained network has intervals too wide to learn from at full epsilon.
-RAMP, PLAIN_SHARE = 0.5, 0.3
-# The standard recipe drops this share of the pixels, so as not to learn its digits by heart.
+RAMP, PLAIN_WEIGHT = 0.5, 0.3
+# The standard recipe drops this fraction of the pixels, so as not to learn its digits by heart.
 DROPOUT = 0.2
 # Weights that end below this become 0, and spare later arithmetic their subnormal products.
 NEGLIGIBLE = 1e-6
@@ -34,7 +36,7 @@ def train(
 ) -> Network:
     """The same recipe and digits give the same network, on one machine and PyTorch release."""
     generator = torch.Generator().manual_seed(recipe.seed)
-    roots = [_first_roots(*sizes, generator) for sizes in pairwise(recipe.shape)]
+    roots = [_first_roots(shape, generator) for shape in recipe.weight_shapes]
     pixels, classes = check_digits(_as_network(roots), images, labels)
     if not len(pixels):
         raise ValueError("Training needs at least one digit.")
@@ -48,7 +50,7 @@ def train(
     )
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.learning_rate, steps)
     # Drawing anew for every pixel would cost as much as a step of the attack.
-    drawn = torch.rand(2 * recipe.batch_size * 784, generator=generator) * 2 - 1
+    drawn = torch.rand(2 * recipe.batch_size * len(average), generator=generator) * 2 - 1
 
     def noise_like(images: Tensor) -> Tensor:
         place = torch.randint(len(drawn) // 2, (), generator=generator)
@@ -63,7 +65,7 @@ def train(
         if recipe.kind != "certified":
             return plain
         epsilon = recipe.epsilon * min(1, (schedule.last_epoch + 1) / (RAMP * steps))
-        return interval_loss(layers, images, labels, epsilon).lerp(plain, PLAIN_SHARE)
+        return interval_loss(layers, images, labels, epsilon).lerp(plain, PLAIN_WEIGHT)
 
     with _quick_arithmetic():
         for _ in range(recipe.epochs):
@@ -86,23 +88,26 @@ def _layers(roots: Layers, average: Tensor) -> Layers:
     measured from the average digit, which keeps neurons from being switched off for good.
     """
     (weight, bias), *later = [(root * root.abs(), bias) for root, bias in roots]
-    return [(weight, bias - weight @ average), *later]
+    usual = weight @ average if weight.ndim == 2 else weight.sum((1, 2, 3)) * average.mean()
+    return [(weight, bias - usual), *later]
 
 
-def _first_roots(inputs: int, outputs: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
+def _first_roots(shape: tuple[int, ...], generator: torch.Generator) -> tuple[Tensor, Tensor]:
     """Weights and biases start as in `torch.nn.Linear`."""
     weight, bias = (
-        (torch.rand(shape, generator=generator) * 2 - 1) / math.sqrt(inputs)
-        for shape in [(outputs, inputs), (outputs,)]
+        (torch.rand(size, generator=generator) * 2 - 1) / math.sqrt(math.prod(shape[1:]))
+        for size in (shape, shape[:1])
     )
     return (weight.sign() * weight.abs().sqrt()).requires_grad_(), bias.requires_grad_()
 
 
 def _as_network(layers: Layers) -> Network:
-    return Network(
-        (weight.hardshrink(NEGLIGIBLE).detach().numpy(), bias.detach().numpy())
-        for weight, bias in layers
-    )
+    sequence = []
+    for weight, bias in layers:
+        arrays = weight.hardshrink(NEGLIGIBLE).detach().numpy(), bias.detach().numpy()
+        kind = Linear if weight.ndim == 2 else partial(Convolution, stride=STRIDE, padding=PADDING)
+        sequence += [kind(*arrays), ReLU()]
+    return Network(sequence[:-1], MNIST_SHAPE)
 
 
 @contextmanager

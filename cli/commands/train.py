@@ -13,14 +13,18 @@ from fooled.cli.commands.build import add_mnist_argument
 from fooled.cli.output import note, print_json, print_table, progress
 from fooled.core import accuracy_curve
 
-SETTINGS = ("hidden", "epsilon", "epochs", "learning_rate", "seed")
+SETTINGS = ("epsilon", "epochs", "learning_rate", "seed")
+SHAPE_HELP = (
+    "the layers' widths, as in 784-64-32-10; c8-c16-64 starts with convolutions of 8 and 16 "
+    "filters; or the name of a shipped network"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("recipe", choices=RECIPES, help="its defaults are those of the shipped network")
     add("--out", type=Path, metavar="FILE.npz", help="default: my-RECIPE.npz")
-    add("--shape", dest="hidden", type=_hidden, metavar="784-64-32-10", help="the layers' widths")
+    add("--shape", type=_shape, default={}, help=SHAPE_HELP)
     add(
         "--epsilon",
         type=options.number,
@@ -39,11 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    chosen = {name: getattr(arguments, name) for name in SETTINGS}
+    chosen = {name: getattr(arguments, name) for name in SETTINGS} | arguments.shape
     recipe = replace(
         RECIPES[arguments.recipe], **{k: v for k, v in chosen.items() if v is not None}
     )
-    out = (arguments.out or Path(f"my-{recipe.kind}.npz")).expanduser()
+    out = (arguments.out or Path(f"my-{arguments.recipe}.npz")).expanduser()
     options.check_output(out, (".npz",))
     if out.exists() and not arguments.force:
         raise ValueError(f"{out} exists. Name another with --out, or replace it with --force.")
@@ -69,18 +73,23 @@ def run(arguments: argparse.Namespace) -> None:
         )
         return
     header = ["file", "shape", "clean", f"pgd at {epsilon:g}"]
-    row = [out, "-".join(map(str, network.shape)), f"{clean:.2%}", f"{attacked:.2%}"]
+    row = [out, network.description, f"{clean:.2%}", f"{attacked:.2%}"]
     print_table(header, [row], right=header[2:])
     note("On all 10,000 test digits. For stronger attacks and proofs, see: fooled evaluate --help")
 
 
-def _hidden(shape: str) -> tuple[int, ...]:
-    """The hidden layers' widths, from a shape written with or without its 784 and its 10."""
-    if not re.fullmatch(r"\d+([-,x ]+\d+)*", shape.strip()):
-        raise argparse.ArgumentTypeError(f"write it like 784-64-32-10 or 64,32, not {shape!r}")
-    widths = tuple(map(int, re.findall(r"\d+", shape)))
-    if widths[0] == 784 and widths[-1] == 10:
-        return widths[1:-1]
-    if widths[0] == 784 or widths[-1] == 10:
+def _shape(shape: str) -> dict[str, tuple[int, ...]]:
+    """A recipe's `filters` and `hidden`, from a shape with or without its 784 and its 10."""
+    if shape in RECIPES:
+        return {"filters": RECIPES[shape].filters, "hidden": RECIPES[shape].hidden}
+    words = re.split(r"[-,x ]+", shape.strip())
+    if words[0] == "784" and words[-1] == "10":
+        words = words[1:-1]
+    elif words[0] == "784" or words[-1] == "10":
         raise argparse.ArgumentTypeError(f"{shape!r} is ambiguous: write both ends, 784-...-10")
-    return widths
+    if not re.fullmatch(r"(c\d+-)*(\d+-)*", "".join(f"{word}-" for word in words)):
+        raise argparse.ArgumentTypeError(f"write it like 784-64-32-10 or c8-c16-64, not {shape!r}")
+    return {
+        "filters": tuple(int(word[1:]) for word in words if word.startswith("c")),
+        "hidden": tuple(int(word) for word in words if word.isdigit()),
+    }

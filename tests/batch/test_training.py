@@ -11,10 +11,10 @@ from support.networks import as_torch, random_network
 
 from fooled.artifacts import load_digits, load_network
 from fooled.batch.losses import attacked, interval_loss
-from fooled.batch.recipes import RECIPES
+from fooled.batch.recipes import KINDS, RECIPES
 from fooled.batch.training import train
 from fooled.cli.main import main
-from fooled.core import accuracy_curve
+from fooled.core import accuracy_curve, gradient
 from fooled.core.proofs import proved
 from fooled.core.proofs.bounds import layers_to_bound, leads
 from fooled.core.proofs.crown import relax
@@ -23,7 +23,8 @@ from fooled.core.proofs.steps import finish
 
 
 def tensors(network):
-    return [tuple(map(torch.tensor, layer)) for layer in network.layers]
+    arrays = list(map(torch.tensor, network.parameters))
+    return list(zip(arrays[::2], arrays[1::2], strict=True))
 
 
 @pytest.mark.parametrize("shape", [(784, 10), (784, 20, 12, 10)])
@@ -48,6 +49,35 @@ def test_the_interval_loss_uses_the_bounds_that_the_proofs_use():
     expected = np.logaddexp.reduce(-least.reshape(8, 10), axis=1).mean()
     loss = interval_loss(tensors(network), torch.tensor(images), torch.tensor(labels), 0.1)
     assert loss.item() == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_recipe_trains_a_convolutional_shape(kind):
+    recipe = replace(RECIPES[kind], filters=(4, 8), hidden=(16,), epochs=6, batch_size=50)
+    network = train(recipe, *load_digits(1000, "train"))
+    assert network.shape == (784, 4 * 14 * 14, 8 * 7 * 7, 16, 10)
+    assert accuracy_curve(network, *load_digits(200), [0], "fgsm")[0] > 0.6
+
+
+def test_the_losses_on_convolutions_agree_with_the_numpy_layers():
+    recipe = replace(RECIPES["standard"], filters=(2, 3, 4), hidden=(), epochs=1)
+    images, labels = load_digits(8, "train")
+    network, digits = train(recipe, images, labels), tuple(map(torch.tensor, (images, labels)))
+    found = attacked(tensors(network), *digits, 0.1, torch.zeros(images.shape)).numpy()
+    expected = images
+    for _ in range(7):
+        expected = expected + 0.025 * np.sign(gradient(network, expected, labels))
+        expected = expected.clip(images - 0.1, images + 0.1).clip(0, 1)
+    assert np.mean(np.abs(found - expected) < 1e-6) > 0.99
+
+    bounds = (images - 0.1).clip(0, 1), (images + 0.1).clip(0, 1)
+    *hidden, last = network.sequence
+    for layer in hidden:
+        bounds = layer.bounds(*bounds)
+    lead = last.weight - last.weight[labels, None]
+    worst = np.maximum(*(lead * bound[:, None] for bound in bounds)).sum(axis=2)
+    expected = np.logaddexp.reduce(worst + last.bias - last.bias[labels, None], axis=1).mean()
+    assert interval_loss(tensors(network), *digits, 0.1).item() == pytest.approx(expected, rel=1e-4)
 
 
 def test_each_recipe_wins_at_its_own_game():
@@ -75,7 +105,12 @@ def test_the_seed_alone_decides_the_network():
 
 @pytest.mark.parametrize(
     ("shape", "widths"),
-    [("784-16-10", (784, 16, 10)), ("12,8,6", (784, 12, 8, 6, 10)), ("784-10", (784, 10))],
+    [
+        ("784-16-10", (784, 16, 10)),
+        ("12,8,6", (784, 12, 8, 6, 10)),
+        ("784-10", (784, 10)),
+        ("784-c2-c3-12-10", (784, 2 * 14 * 14, 3 * 7 * 7, 12, 10)),
+    ],
 )
 def test_the_command_saves_the_network_it_reports_on(shape, widths, tmp_path, monkeypatch, capsys):
     out, folder = tmp_path / "new" / "mine.npz", small_mnist(tmp_path / "mnist", monkeypatch)
@@ -106,6 +141,7 @@ def test_the_command_replaces_a_file_only_when_told_to(tmp_path, monkeypatch, ca
         ("adversarial --epochs 0", "epochs"),
         ("adversarial --shape 64,0", "width"),
         ("adversarial --shape 100000,100000", "limit"),
+        ("certified --shape c2-c2-c2-c2-c2", "limit"),
         ("standard --out mine.pt", ".npz"),
         ("standard --epochs 1 --learning-rate 1e30", "diverged"),
     ],
