@@ -22,6 +22,9 @@ with needs_extra("torch"):
 # The certified recipe reaches its epsilon this far into training, and gives this weight to the
 # plain loss. An untrained network has intervals too wide to learn from at full epsilon.
 RAMP, PLAIN_WEIGHT = 0.5, 0.3
+# Either defence switches off every ReLU of an untrained convolutional network. So its epsilon
+# stays at 0 for this fraction of the training, and only then starts to rise.
+WARM_UP = 0.25
 # The standard recipe drops this fraction of the pixels, so as not to learn its digits by heart.
 DROPOUT = 0.2
 # Weights that end below this become 0, and spare later arithmetic their subnormal products.
@@ -57,14 +60,14 @@ def train(
         return drawn[place : place + images.numel()].view_as(images)
 
     def loss(layers: Layers, images: Tensor, labels: Tensor) -> Tensor:
+        epsilon = _epsilon_at(recipe, schedule.last_epoch + 1, steps)
         if recipe.kind == "standard":
             images = images * (noise_like(images) > 2 * DROPOUT - 1) / (1 - DROPOUT)
         if recipe.kind == "adversarial":
-            images = attacked(layers, images, labels, recipe.epsilon, noise_like(images))
+            images = attacked(layers, images, labels, epsilon, noise_like(images))
         plain = plain_loss(layers, images, labels)
         if recipe.kind != "certified":
             return plain
-        epsilon = recipe.epsilon * min(1, (schedule.last_epoch + 1) / (RAMP * steps))
         return interval_loss(layers, images, labels, epsilon).lerp(plain, PLAIN_WEIGHT)
 
     with _quick_arithmetic():
@@ -78,6 +81,14 @@ def train(
                 raise ValueError("Training diverged. Try a lower learning rate.")
             after_epoch()
     return _as_network(_layers(roots, average))
+
+
+def _epsilon_at(recipe: Recipe, step: int, steps: int) -> float:
+    if recipe.filters:
+        step = max(0, step - int(WARM_UP * steps))
+    elif recipe.kind == "adversarial":
+        return recipe.epsilon
+    return recipe.epsilon * min(1, step / (RAMP * steps))
 
 
 def _layers(roots: Layers, average: Tensor) -> Layers:
