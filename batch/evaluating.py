@@ -1,6 +1,7 @@
 """Clean, attacked and proved accuracy over a range of epsilons, and a ranking by them."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, product
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 
 from fooled.batch.certifying import Effort, pixels_of
 from fooled.batch.jobs import as_finished
+from fooled.core import attack
 from fooled.core.network import Flags, Integers, Network
 
 Z = 1.959964  # 95% of a normal distribution lies within this many deviations
@@ -69,13 +71,14 @@ def evaluate(
     return {name: result for name, result in results.items() if name not in failures}, failures
 
 
-def ranks(results: Mapping[str, Evaluation], row: int, by: str) -> dict[str, int]:
-    """Best first. The other accuracies break a tie, and networks equal in all share a rank."""
+def merit(result: Evaluation, row: int, by: str) -> tuple[int, ...]:
+    """What networks are compared by. The other accuracies break a tie."""
     kinds = ("attacked", "proved") if by == "attacked" else ("proved", "attacked")
-    merits = {
-        name: [*(int(getattr(result, kind)[row].sum()) for kind in kinds), int(result.clean.sum())]
-        for name, result in results.items()
-    }
+    return *(int(getattr(result, kind)[row].sum()) for kind in kinds), int(result.clean.sum())
+
+
+def ranks(merits: Mapping[str, tuple[float, ...]]) -> dict[str, int]:
+    """Best first. Networks of equal merit have the same rank."""
     order = sorted(merits, key=merits.__getitem__, reverse=True)
     return {name: 1 + sum(other > merits[name] for other in merits.values()) for name in order}
 
@@ -90,8 +93,10 @@ def clearly_ahead(first: Flags, second: Flags) -> bool:
 
 def _evaluate_or_explain(*task: Any) -> Evaluation | str:
     try:
-        return _evaluate_chunk(*task)
-    except (ValueError, ArithmeticError, MemoryError) as error:
+        # That a network is random or has no gradient is said once, when it is read.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            return _evaluate_chunk(*task)
+    except Exception as error:  # a user's module can fail in any way
         return str(error) or type(error).__name__
 
 
@@ -102,13 +107,18 @@ def _evaluate_chunk(
     epsilons: Sequence[float],
     effort: Effort,
 ) -> Evaluation:
-    clean = network.answers(pixels_of(images)) == labels
+    images = pixels_of(images)
+    clean = network.answers(images) == labels
     attacked, proved = np.zeros((2, len(epsilons), len(labels)), bool)
     standing = np.flatnonzero(clean)
     for row, epsilon in enumerate(epsilons):
         if not standing.size:
             break
-        verdicts = effort.certify(network, images[standing], labels[standing], epsilon).verdicts
+        job = network, images[standing], labels[standing], epsilon
+        if network.unprovable:
+            verdicts = np.where(attack(*job, "strongest").fooled, "fooled", "open")
+        else:
+            verdicts = effort.certify(*job).verdicts
         # A proof holds for every smaller budget, and an attack for every larger one.
         proved[: row + 1, standing[verdicts == "proved"]] = True
         standing = standing[verdicts != "fooled"]

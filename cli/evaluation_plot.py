@@ -4,7 +4,7 @@ import io
 from itertools import cycle
 from pathlib import Path
 
-from fooled.cli.evaluation_report import Json
+from fooled.cli.evaluation_report import Json, called
 from fooled.cli.output import printable
 from fooled.core.extras import needs_extra
 from fooled.readers.files import write_atomically
@@ -29,13 +29,14 @@ def save_plot(summary: Json, path: Path) -> None:
         points = [point for point in entry["curve"] if point["epsilon"] > 0]
         epsilons = [0, *(point["epsilon"] for point in points)]
         attacked, proved = (
-            [entry["clean"]["accuracy"], *(point[kind]["accuracy"] for point in points)]
+            [entry["clean"]["accuracy"], *(p[kind]["accuracy"] for p in points if p[kind])]
             for kind in ("attacked", "proved")
         )
         lines += axes.plot(epsilons, attacked, "o-", color=colour, markersize=4, clip_on=False)
-        axes.plot(epsilons, proved, "--", color=colour)
-        axes.fill_between(epsilons, proved, attacked, color=colour, alpha=0.15, linewidth=0)
-    names = [printable(entry["network"])[-40:] for entry in shown]
+        if all(point["proved"] for point in points):
+            axes.plot(epsilons, proved, "--", color=colour)
+            axes.fill_between(epsilons, proved, attacked, color=colour, alpha=0.15, linewidth=0)
+    names = [printable(called(entry))[-40:] for entry in shown]
     legend = figure.legend(lines, names, loc="outside lower center", ncols=3, frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)

@@ -6,7 +6,7 @@ import pytest
 
 from fooled.artifacts import load_digits, load_network
 from fooled.batch.certifying import CertifyJob, Effort
-from fooled.batch.evaluating import Accuracy, Evaluation, clearly_ahead, evaluate, ranks
+from fooled.batch.evaluating import Accuracy, Evaluation, clearly_ahead, evaluate, merit, ranks
 from fooled.core import Network, certify
 
 
@@ -57,8 +57,12 @@ def test_ranks_and_leads():
 
     results = {"a": result(90, 70, 60), "b": result(99, 80, 0), "c": result(90, 70, 60)}
     results["d"] = result(89, 70, 60)
-    assert ranks(results, 0, "attacked") == {"b": 1, "a": 2, "c": 2, "d": 4}
-    assert ranks(results, 0, "proved") == {"a": 1, "c": 1, "d": 3, "b": 4}
+    attacked, proved = (
+        ranks({name: merit(results[name], 0, by) for name in results})
+        for by in ("attacked", "proved")
+    )
+    assert attacked == {"b": 1, "a": 2, "c": 2, "d": 4}
+    assert proved == {"a": 1, "c": 1, "d": 3, "b": 4}
     # Six wins and no loss is the first that a fair coin gives less than 5% of the time.
     leads = [clearly_ahead(np.arange(100) < 50 + n, np.arange(100) < 50) for n in (0, 5, 6)]
     assert leads == [False, False, True]
