@@ -86,7 +86,8 @@ def read_network(
     source: str, arguments: argparse.Namespace, digits: Digits | None = None, **overrides: Any
 ) -> Reading:
     """A network for `digits`, or else for MNIST, read with the options of `add_reading`."""
-    reading = open_as_asked(source, arguments, digits=digits, **overrides)
+    shape = digits[0].shape[1:] if digits and digits[0].ndim > 2 else None
+    reading = open_as_asked(source, arguments, digits=digits, image_shape=shape, **overrides)
     check_reads_digits(reading.network, digits)
     images = (digits or load_digits(100))[0][:100]
     with np.errstate(over="ignore", invalid="ignore"):

@@ -102,7 +102,7 @@ def run(arguments: argparse.Namespace) -> int:
         save_plot(summary, arguments.plot)
     for remark in *(f"Not evaluated: {name}: {why}" for name, why in failures.items()), *remarks:
         note(remark)
-    if roster:
+    if roster and results:
         marks = {
             entry["student"]["id"]: Result(entry["score"], 100, report.feedback(entry, summary))
             for entry in ranked

@@ -121,6 +121,9 @@ class Collector:
         found = []
         try:
             with ZipFile(file) as archive:
+                # If the end is cut off, zipfile takes the last zip within for the whole.
+                if min((member.header_offset for member in archive.infolist()), default=0):
+                    raise BadZipFile
                 members = [member for member in archive.infolist() if _is_work(member)]
                 allowance.spend(files=len(members))
                 for member in members:

@@ -53,7 +53,7 @@ def test_the_interval_loss_uses_the_bounds_that_the_proofs_use():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_recipe_trains_a_convolutional_shape(kind):
-    recipe = replace(RECIPES[kind], filters=(4, 8), hidden=(16,), epochs=6, batch_size=50)
+    recipe = replace(RECIPES[kind], filters=(4, 8), hidden=(16,), epochs=4, batch_size=40)
     network = train(recipe, *load_digits(1000, "train"))
     assert network.shape == (784, 4 * 14 * 14, 8 * 7 * 7, 16, 10)
     assert accuracy_curve(network, *load_digits(200), [0], "fgsm")[0] > 0.6

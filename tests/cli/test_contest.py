@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 from support import classes
 from support.commands import csv_rows, run, run_json
@@ -101,11 +102,18 @@ def test_an_unpacked_download_gives_the_same_ranking(system, capsys):
 
 
 def test_the_rule_may_ask_for_proofs_and_clean_accuracy(capsys):
-    Path("course.toml").write_text('[contest]\nepsilon = 0.1\nby = "proved"\nleast_clean = 97\n')
-    words = "evaluate", "certified", "adversarial", "--course", ".", "--digits", 100, "--workers", 1
+    Path("course.toml").write_text('[contest]\nepsilon = 0.1\nby = "proved"\nleast_clean = 98\n')
+    images, labels = load_digits(500)
+    certified, adversarial = (
+        load_network(name).answers(images) == labels for name in ("certified", "adversarial")
+    )
+    # Two that only the adversarial network reads right, and then easy ones.
+    rows = [*np.flatnonzero(adversarial & ~certified)[:2], *np.flatnonzero(adversarial & certified)]
+    np.savez("data.npz", images=images[rows], labels=labels[rows])
+    words = "evaluate", "certified", "adversarial", "--course", ".", *SMALL, "--data", "data.npz"
     first, second = run_json(capsys, *words)["networks"]
-    assert second["clean"]["accuracy"] < 0.97 <= first["clean"]["accuracy"]
-    assert second["score"] == 0
+    assert second["clean"]["accuracy"] < 0.98 <= first["clean"]["accuracy"]
+    assert second["score"] == 0 and second["network"] == "certified"
     assert first["score"] == pytest.approx(100 * first["curve"][0]["proved"]["accuracy"])
 
 
@@ -114,6 +122,9 @@ def test_slips_are_found_before_the_work_starts(capsys):
     assert "--assignment" in run(capsys, *words, "--gradebook", "out.csv", status=1).err
     assert "overwritten" in run(capsys, *words, "--csv", "roster.csv", status=1).err
     Path("download.zip").write_bytes(Path("download.zip").read_bytes()[:-99])
-    assert "cut short" in run(capsys, *words, status=1).err
+    assert (
+        "cut short" in run(capsys, *words, "--gradebook=o.csv", "--assignment=4417", status=1).err
+    )
+    assert not Path("o.csv").exists()
     Path("download.zip").write_bytes(zipped({"notes.txt": b""}))
     assert "no networks in download.zip" in run(capsys, *words, status=1).err
