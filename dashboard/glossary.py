@@ -47,15 +47,16 @@ def with_definitions(markdown: str) -> str:
     """A popover needs no script, and answers to pointer, touch and keyboard."""
 
     def define(bold: re.Match[str]) -> str:
-        if (term := _BY_SPELLING.get(" ".join(bold[1].lower().split()))) is None:
+        if (term := _BY_SPELLING.get(" ".join(bold[2].lower().split()))) is None:
             return bold[0]
         name = f"term-{bold.start()}"
         return (
-            f'<button class="term" popovertarget="{name}">{bold[1]}</button>'
+            f'<span class="unbroken">{bold[1]}<button class="term" popovertarget="{name}">'
+            f"{bold[2]}</button>{bold[3]}</span>"
             f'<span popover id="{name}"><b>{_capital(term)}.</b> {escape(GLOSSARY[term])}</span>'
         )
 
-    return re.sub(r"\*\*([^*]+)\*\*", define, markdown)
+    return re.sub(r"(\(?)\*\*([^*]+)\*\*([).,:]*)", define, markdown)
 
 
 def whole_glossary() -> str:

@@ -14,7 +14,8 @@ function partsOf(box) {
   return box.child_views.flatMap((child) => {
     if (child.el.matches("[hidden], .radios, .row, .markdown, .pair")) return []
     if (child.el.matches(".box")) return partsOf(child)
-    return child.canvas_view || child.model.type.endsWith(".HTML") ? [child] : []
+    const isText = child.model.type.endsWith(".HTML") && child.container.textContent
+    return child.canvas_view || isText ? [child] : []
   })
 }
 
@@ -23,7 +24,7 @@ async function save(picture) {
   const isPart = () => box === picture || box.el.matches(".tiles, .map-frame")
   while (isPart() && box.parent?.el.matches(".box:not(.columns, .stage)")) box = box.parent
   const parts = partsOf(box)
-  const places = parts.map((part) => part.el.getBoundingClientRect())
+  const places = parts.map((part) => (part.canvas_view ? part.el : contents(part)).getBoundingClientRect())
   const [left, top] = ["left", "top"].map((side) => Math.min(...places.map((at) => at[side])) - MARGIN)
   const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...places.map((at) => at[side])) + MARGIN)
   const scale = SLIDE_WIDTH / (right - left)
@@ -33,11 +34,16 @@ async function save(picture) {
   pen.setTransform(scale, 0, 0, scale, -scale * left, -scale * top)
   for (const [n, part] of parts.entries()) {
     const {x, y, width, height} = places[n]
-    if (!height) continue
     const image = await (part.canvas_view ? plotImage(part, scale) : textImage(part, places[n]))
     pen.drawImage(image, x, y, width, height)
   }
   canvas.toBlob((blob) => offer(blob, "figure.png"))
+}
+
+function contents(pane) {
+  const range = new Range()
+  range.selectNodeContents(pane.container)
+  return range
 }
 
 // Bokeh draws at the screen's resolution, so for a moment the screen is said to be finer.
@@ -60,6 +66,7 @@ async function textImage(pane, {width, height}) {
   const copy = element("div", {innerHTML: pane.container.innerHTML})
   copy.style.cssText = `display: flow-root; height: 100%; ${colours.join("")}`
   Object.assign(copy.style, {font, color, writingMode, rotate, textAlign, zoom})
+  copy.firstElementChild?.style.setProperty("margin-top", 0)
   copy.append(element("style", {}, pane.model.stylesheets.at(-1).css))
   const markup = new XMLSerializer().serializeToString(copy)
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">

@@ -38,8 +38,8 @@ export function render({model, view}) {
   let resting = null
   let byKeyboard = false
   input.oninput = move
-  input.onpointerdown = () => (byKeyboard = false)
-  input.onkeydown = () => (byKeyboard = true)
+  input.addEventListener("pointerdown", () => (byKeyboard = false))
+  input.addEventListener("keydown", () => (byKeyboard = true))
   input.onchange = () => byKeyboard || send(true)
   input.onkeyup = ({key}) => {
     if (key !== "Tab") resting = setTimeout(() => send(true), KEYS_AT_REST_MS)

@@ -82,10 +82,11 @@ class AccuracyCurves:
         for name, network in self.live.items():
             # More budget brings back no digit that is fooled, and no proof that has failed.
             proved, standing = np.ones((2, len(labels)), bool)
+            proved &= not network.unprovable
             for stop, epsilon in enumerate(epsilons):
-                proved[proved] = yield from proved_steps(
-                    network, images[proved], labels[proved], epsilon
-                )
+                if proved.any():
+                    batch = network, images[proved], labels[proved]
+                    proved[proved] = yield from proved_steps(*batch, epsilon)
                 unproved = np.flatnonzero(standing & ~proved)
                 for rows in batches(network, len(unproved), STRONGEST_PASSES):
                     digits = unproved[rows]

@@ -17,8 +17,8 @@ STEP_WORK = 100_000_000
 # What ten steps of an attack cost, in passes through the network.
 TEN_STEPS = 20
 
-# Each step yields the share done and the result so far, or None if it has no news.
-type Steps[T] = Iterator[tuple[float, T] | None]
+# Each step yields the share done and the result so far, or anything else if it only pauses.
+type Steps[T] = Iterator[tuple[float, T] | int | None]
 
 
 class SlowWork[T]:
@@ -34,7 +34,8 @@ class SlowWork[T]:
     def advance(self, seconds: float = SLICE_SECONDS) -> None:
         deadline = time.perf_counter() + seconds
         for news in self._steps:
-            self.share, self.value = news or (self.share, self.value)
+            if isinstance(news, tuple):
+                self.share, self.value = news
             if self.share < 1 and time.perf_counter() > deadline:
                 return
         self.share, self.done = 1.0, True

@@ -31,7 +31,7 @@ def _applied(function: Callable[[Any], Any], value: Any) -> Any:
 
 def picture(figure: Any, description: Any, css: str = "", **params: Any) -> Box:
     """A live figure that the stylesheet sizes."""
-    box = live(figure, description, sizing_mode="stretch_both")
+    box = live(figure, description, sizing_mode="stretch_both", margin=0)
     # Naming a height keeps Panel from stretching every box around this one.
     box.param.update(css_classes=["box", "live", "picture", *css.split()], height=1, **params)
     return box

@@ -7,6 +7,7 @@ import numpy as np
 import panel as pn
 import param
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.drawn import Drawn
@@ -17,6 +18,7 @@ from fooled import dashboard
 from fooled.artifacts import load_digits, load_network
 from fooled.core import accuracy_curve, attack, proved
 from fooled.dashboard import Lab
+from fooled.dashboard.views.maths import typeset
 
 IMAGES, LABELS = load_digits(200)
 PARTS = ["Controls", "Digits", "Probabilities", "Curves", "Challenges", "WhyItWorks"]
@@ -183,3 +185,38 @@ def test_a_bad_value_is_named_and_the_good_ones_apply(bad):
     lab.open_link(f"?{bad}&attack=pgd")
     assert bad in lab.notice
     assert (lab.attack, lab.epsilon, lab.digit, lab.network) == ("pgd", 0.02, 0, "standard")
+
+
+def test_the_users_own_attack_stands_beside_ours():
+    def lighten(network, images, labels, epsilon):
+        return (images + epsilon).clip(0, 1)
+
+    lab = Lab(method=lighten, epsilon=0.3)
+    assert lab.attacked.ravel() == pytest.approx((IMAGES[0] + 0.3).clip(0, 1))
+    right = lab.victim.answers((IMAGES + 0.3).clip(0, 1)) == LABELS
+    assert Drawn(dashboard.Curves(lab)).finish().numbers_after("Yours") == [100 * right.mean()]
+    with pytest.raises(ValueError, match=r"epsilon|budget"):
+        Lab(method=lambda network, images, labels, epsilon: 1 - images)
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_module_that_only_pytorch_can_run_works_in_every_chapter(chapter):
+    class Skip(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.inner = as_torch(load_network("standard"))
+
+        def forward(self, images):
+            return self.inner(images.flatten(1)) + images.flatten(1)[:, :10].sin()
+
+    page = Drawn(Lab(Skip(), chapter=chapter, epsilon=0.1)).finish(0.02)
+    assert ("This network can have no proof" in page.text) == (chapter == "proof")
+
+
+@pytest.mark.parametrize("chapter", [key for key in CHAPTERS if Lab().model_of(key).maths])
+def test_the_maths_is_typeset(chapter):
+    markup = typeset(Lab().model_of(chapter).maths)
+    text = markup.partition("<pre")[0]
+    assert '<math xmlns="http://www.w3.org/1998/Math/MathML" display="block">' in text
+    assert not {"$", "\\"} & set(text)
+    assert "def " in markup

@@ -111,7 +111,7 @@ def test_choose_the_lie():
 
 
 def test_without_the_gradient():
-    page = opened("?chapter=no-gradient&epsilon=0.15")
+    page = opened("?chapter=no-gradient&epsilon=0.15&source=adversarial")
     lent = attack(ADVERSARIAL, *CURVE_DIGITS, 0.15, "pgd").images
     right = 100 * np.mean(STANDARD.answers(lent) == CURVE_DIGITS[1])
     assert page.numbers_after("% Adversarial") == pytest.approx([right], abs=2)
@@ -155,3 +155,16 @@ def test_proof():
     quick = 100 * proved(STANDARD, *CURVE_DIGITS, 0.05).mean()
     assert quick <= lower <= upper <= accuracy(STANDARD, 0.05, "strongest")
     assert upper == pytest.approx(accuracy(STANDARD, 0.05, "strongest"), abs=2)
+
+
+def test_an_image_that_the_search_shows_does_fool_the_network():
+    lab = Lab(chapter="proof", epsilon=0.065)
+    page, chapter = Drawn(lab), lab.model_of("proof")
+    # As if the attacks had missed it.
+    chapter.ruler().measured, chapter.ruler().tried = True, {0.065}
+    page.layout.select(lambda part: getattr(part, "label", "") == "Search the gap")[0].clicks += 1
+    page.finish()
+    image = chapter.ruler().image
+    assert np.abs(image - IMAGES[0]).max() <= 0.065 + 1e-6
+    assert page.numbers_after("Answer after") == [STANDARD.answers(image)[0]] != [7]
+    assert "Standard fooled" in page.text

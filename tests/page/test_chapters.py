@@ -95,3 +95,21 @@ def test_things_to_try_set_the_view_and_complete_nothing(student):
     student.has_address("network=adversarial&attack=fgsm&epsilon=0.2")
     expect(student.page.get_by_role("heading", level=1)).to_be_in_viewport()
     student.sees("0 of 4 complete")
+
+
+def test_the_search_proves_or_shows_the_image_and_gives_way_to_a_control(anywhere):
+    student = anywhere.open("?chapter=proof&network=adversarial&epsilon=0.15")
+    verdict = student.page.locator(".rulers .chosen > b").last
+    expect(verdict).to_have_text("open")
+    student.press("Search the gap")
+    student.wait().sees("Proved at 0.150. Cases closed:")
+    expect(verdict).to_have_text("proved")
+    student.check(CHALLENGES["proof/open"])
+    student.has_met(CHALLENGES["proof/open"])
+
+    student.slide(0.19)
+    student.wait().press("Search the gap")
+    student.sees("Still open:")
+    student.slide(0.14)
+    student.wait().sees("Search the gap")
+    expect(verdict).to_have_text("proved")

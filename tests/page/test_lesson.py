@@ -28,7 +28,7 @@ def shows(student, network, method, epsilon, digit):
     assert greys[:, :28] == pytest.approx(IMAGES[digit].reshape(28, 28), abs=0.003)
     assert greys[:, -28:] == pytest.approx(result.images.reshape(28, 28), abs=0.003)
     after = 100 * network.probabilities(result.images)[0]
-    assert any(tops == pytest.approx(after, abs=0.01) for tops in student.plotted("top"))
+    assert any(tops == pytest.approx(after, abs=0.01) for tops in student.plotted("y"))
     (right,) = accuracy_curve(network, IMAGES[:200], LABELS[:200], [epsilon], method)
     assert [epsilon] * 2 in student.plotted("x")
     dots = [y[0] for y in student.plotted("y") if len(y) == 1]
