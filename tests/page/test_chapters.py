@@ -19,7 +19,7 @@ def follow(student, link):
     return student.wait()
 
 
-def meet_by_hand(student):
+def meet_by_hand(student, answers):
     follow(student, "?chapter=own-digit&network=certified&attack=pgd&epsilon=0.1")
     student.draw_a(0, ZERO)
     student.check(CHALLENGES["own-digit/hold"])
@@ -30,10 +30,8 @@ def meet_by_hand(student):
     student.draw_a(7, SEVEN)
     student.has_met(CHALLENGES["own-digit/flip"])
 
-    # Paint a 2 over it: a foot, and a bowl to the right of its stem.
-    student.slide(0.3)
-    foot = [[(0.25, y), (0.9, y)] for y in (0.68, 0.76)]
-    student.draw([*foot, [(0.3, 0.15), (0.7, 0.15)]], on=".brush-surface")
+    follow(student, answers["own-digit/paint"].link)
+    student.draw([[(0.01, 0.25), (0.99, 0.25)]], on=".brush-surface")
     student.has_met(CHALLENGES["own-digit/paint"])
 
 
@@ -41,7 +39,7 @@ def test_every_worked_answer_is_met_on_the_page_and_holds_in_grading(anywhere, t
     student, answers = anywhere.open("?chapter=hand-in"), find_answers(student=NAME)
     student.page.get_by_label("Your name").fill(NAME)
     student.page.get_by_label("What does “open” mean").fill("Nobody knows yet.")
-    meet_by_hand(student)
+    meet_by_hand(student, answers)
     for key, challenge in CHALLENGES.items():
         if challenge.chapter != "own-digit":
             follow(student, answers[key].link)
