@@ -1,6 +1,8 @@
 """Curves, bands, bars and histograms."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
 
 import holoviews as hv
 import numpy as np
@@ -23,17 +25,25 @@ def points(x: ArrayLike, y: ArrayLike) -> dict[str, Floats]:
     return {"x": np.asarray(x, float), "y": np.asarray(y, float)}
 
 
+def through[E: hv.Element](layer: E, x: ArrayLike, y: ArrayLike) -> E:
+    """A layer's clone with these points. Most layers recur, and HoloViews is slow to make one."""
+    return _through(layer, *(np.asarray(values, float).tobytes() for values in (x, y)))
+
+
+@lru_cache(maxsize=1024)
+def _through(layer: hv.Element, x: bytes, y: bytes) -> Any:
+    return layer.clone(points(np.frombuffer(x), np.frombuffer(y)))
+
+
 def curve(
     x: ArrayLike, y: ArrayLike, colour: str, dash: str = "solid", width: float = 2.8
 ) -> hv.Curve:
     line = styled(hv.Curve, line_color=colour, line_dash=dash, line_width=width, line_join="round")
-    return line.clone(points(x, y))
+    return through(line, x, y)
 
 
 def dots(x: ArrayLike, y: ArrayLike, fill: str, size: int = 9, rim: str = "") -> hv.Scatter:
-    return styled(hv.Scatter, fill_color=fill, line_color=rim or fill, size=size).clone(
-        points(x, y)
-    )
+    return through(styled(hv.Scatter, fill_color=fill, line_color=rim or fill, size=size), x, y)
 
 
 def band(x: Floats, lower: Floats, upper: Floats, colour: str) -> hv.Area:
@@ -53,8 +63,10 @@ def probability_bars(before: Floats, after: Floats, colour: str) -> hv.Overlay:
     classes = np.arange(len(before))
     return _PROBABILITY.clone(
         [
-            styled(hv.Bars, fill_color=fill, line_color=fill, bar_width=0.34).clone(
-                points(classes + shift, 100 * probabilities)
+            through(
+                styled(hv.Bars, fill_color=fill, line_color=fill, bar_width=0.34),
+                classes + shift,
+                100 * probabilities,
             )
             for probabilities, shift, fill in ((before, -0.2, PALE), (after, 0.2, colour))
         ]
