@@ -31,7 +31,7 @@ class Moodle(Roster):
         if identifier is None:  # The site speaks another language.
             identifier, name = 0, 1
         found = IDENTIFIER.fullmatch(row[identifier].strip())
-        late = status is not None and bool(re.search(r"\blate\b", row[status]))
+        late = status is not None and bool(re.search(r"\blate(?![a-z])", row[status]))
         # With anonymous marking there are no names.
         called = row[identifier if name is None else name].strip()
         return Student(found[2] if found else "", called, late)
