@@ -103,7 +103,8 @@ def _judge_all(cases: list[Case], course: Course, workers: int | None) -> Iterab
 
     require(workers is None or workers > 0, f"A job needs at least one worker, not {workers}.")
     tasks = [delayed(_judge)(part, course.folder) for part in batched(cases, CASES_PER_TASK)]
-    return chain.from_iterable(Parallel(min(workers or cpu_count(), len(tasks)) or 1)(tasks))
+    processes = min(workers or cpu_count(), cpu_count(), len(tasks))
+    return chain.from_iterable(Parallel(max(processes, 1))(tasks))
 
 
 def _judge(cases: Sequence[Case], folder: Path | None) -> list[Judgement]:
