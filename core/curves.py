@@ -46,8 +46,10 @@ def still_right(
     budgets = check_epsilons(epsilons, job.norm)
     right = np.empty((len(budgets), len(job.pixels)), bool)
     plain = method in ("fgsm", "pgd") and not job.goal.targeted and not job.options.get("restarts")
+    # The short cut reads its verdicts from `forward`, which a subclass's own `scores` may not use.
+    wrapped = network.unprovable and type(network).forward is Network.forward
     for rows in job.chunks():
-        if plain and network.has_gradient and not network.is_random:
+        if plain and network.has_gradient and not (network.is_random or wrapped):
             right[:, rows] = _survive_steps(job, rows, np.array(budgets))
         else:
             for index, epsilon in enumerate(budgets):

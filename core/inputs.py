@@ -97,8 +97,8 @@ def warn_of_masking(network: Network) -> None:
 def warn_of_chance(network: Network) -> None:
     if network.is_random:
         warnings.warn(
-            "This network's answers are random. Attacks use the mean of several passes, and each "
-            "verdict is that of one further pass.",
+            "This network's answers are random. Attacks use the mean of several passes, and their "
+            "verdicts may differ from one run to the next.",
             stacklevel=2,
         )
 

@@ -27,6 +27,11 @@ def judge(network: Network, ball: Ball, goal: Goal, points: Floats) -> tuple[Int
 
 def ask(network: Network, goal: Goal, points: Floats) -> tuple[Integers, Flags]:
     """The network's answers to the points, and which of them reach the goal."""
+    if type(network).answers is not Network.answers:
+        raise ValueError(
+            f"This {type(network).__name__} has an `answers` of its own, but attacks go by the "
+            "highest score. Override `forward` instead."
+        )
     scores = network.scores(points)
     if not np.isfinite(scores).all():
         raise ValueError("The network's scores overflow float32, so it has no answer to judge.")

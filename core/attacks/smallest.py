@@ -69,7 +69,7 @@ def smallest_budget(
         sizes = kind.size(points[rows] - digits.astype(np.float64))
         # The ball only has to hold the point, so round its float32 radius up.
         ball = kind(digits, sizes[:, None] * (1 + 1e-6))
-        answers[rows], fooled = judge(network, ball, goal[rows], points[rows])
+        answers[rows], fooled = judge(attacked, ball, goal[rows], points[rows])
         budgets[rows] = np.where(fooled, sizes, np.inf)
     return SmallestBudget(budgets, in_form_of(images, points), answers)
 

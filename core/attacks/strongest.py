@@ -71,9 +71,10 @@ def strongest(network: Network, ball: Ball, goal: Goal, seed: int) -> Attempt:
     # Other networks cost far more per pass. Only digits that lost most of their margin go on.
     clean = goal.margin(network.scores(ball.centre))
     improve(partial(_search, stages=SHORT_SEARCH))
-    # They can also mask their gradient. The sign is that a few blind guesses do nearly as well.
+    # Layers can mask their gradient, and the sign is that a few blind guesses do nearly as well.
+    # A network that is more than its layers can do so without any sign.
     gain = clean - margins
-    masked = (clean - improve(partial(square, queries=32)) >= 0.7 * gain) | network.is_random
+    masked = (clean - improve(partial(square, queries=32)) >= 0.7 * gain) | bool(network.unprovable)
     improve(partial(_search, stages=LONG_SEARCH), masked | (margins < 0.15 * clean))
     improve(square, masked)
     return Attempt(points)

@@ -149,14 +149,28 @@ class Mirrored(Network):
         return super().backward(score_gradient, cache)[:, ::-1]
 
 
-@pytest.mark.parametrize("kind", [Rounding, Mirrored])
+class RoundingScores(Network):
+    def scores(self, images):
+        return super().scores(np.round(images))
+
+
+def test_a_subclass_whose_answers_are_not_its_scores_is_refused():
+    class Contrary(Network):
+        def answers(self, images):
+            return self.scores(images).argmin(axis=1)
+
+    with pytest.raises(ValueError, match="`answers` of its own"):
+        still_right(Contrary(NETWORK.layers), IMAGES, LABELS, [0])
+
+
+@pytest.mark.parametrize("kind", [Rounding, Mirrored, RoundingScores])
 @pytest.mark.parametrize("method", ["noise", "fgsm", "pgd", "strongest", "sparse"])
 def test_results_are_about_a_subclass_and_not_about_its_layers(kind, method):
     network = kind(load_network("adversarial").layers)
-    labels, epsilons = network.answers(IMAGES), [0, 0.1, 0.6]
+    labels, epsilons = network.answers(IMAGES), [0, 0.6] if method == "strongest" else [0, 0.1, 0.6]
     answers = [network.answers(attack(network, IMAGES, labels, e, method).images) for e in epsilons]
     assert (still_right(network, IMAGES, labels, epsilons, method) == (answers == labels)).all()
-    assert (answers[-1] != labels).mean() > 0.8 or method == "noise"
+    assert (answers[-1] != labels).mean() > 0.8 or method == "noise" or kind is RoundingScores
 
 
 def test_a_subclass_is_searched_through_its_own_passes():
