@@ -3,6 +3,9 @@
 import argparse
 from pathlib import Path
 
+from fooled.cli.course_option import add_course, course_for_students
+from fooled.cli.output import note, printable
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -11,12 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="where to write; an earlier export there is replaced, and other files stay",
     )
-    parser.add_argument(
-        "--course",
-        type=Path,
-        metavar="DIR",
-        help="the folder of your own course (default: FOOLED_COURSE, or else the whole lab)",
-    )
+    add_course(parser)
     parser.add_argument(
         "--runtime",
         type=Path,
@@ -26,15 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from fooled.cli.output import note, printable
-    from fooled.course import load_course
     from fooled.hosting.export.bytecode import OLDEST_NODE, find_node
     from fooled.hosting.export.folder import INDEX, check_folder, write_site
     from fooled.hosting.export.runtime import load_runtime
 
     folder = arguments.folder.expanduser()
     check_folder(folder)
-    course = load_course(arguments.course)
+    course = course_for_students(arguments)
     runtime = load_runtime(arguments.runtime and arguments.runtime.expanduser(), note)
     node = find_node()
     note("Packing the lab" if node is None else "Running the lab once in Pyodide, and packing it")

@@ -7,18 +7,16 @@ import socket
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from fooled.cli.course_option import add_course, course_for_students
+from fooled.cli.output import note
+
 # Cores go to processes, and a BLAS that starts threads of its own would only fight them.
 BLAS_THREADS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
 EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--course",
-        type=Path,
-        metavar="DIR",
-        help="the folder of your own course (default: FOOLED_COURSE, or else the whole lab)",
-    )
+    add_course(parser)
     parser.add_argument(
         "--address",
         default="127.0.0.1",
@@ -65,6 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.socket:
         return run_until_stopped(private_server(arguments.socket))
+    course_for_students(arguments)
     address = arguments.address
     server = class_server(
         address, arguments.port, arguments.prefix, arguments.origin, arguments.processes
@@ -75,8 +74,6 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _announce(address: str, port_and_path: str) -> None:
-    from fooled.cli.output import note
-
     host = socket.gethostname() if address in EVERY_INTERFACE else address
     host = f"[{host}]" if ":" in host else host
     print(f"The lab is at http://{host}:{port_and_path}/", flush=True)

@@ -31,13 +31,13 @@ def student(request, tmp_path_factory):
     place, resisting = request.param
     url, downloads = request.getfixturevalue(place), tmp_path_factory.mktemp("downloads")
     with firefox(downloads, {"privacy.resistFingerprinting": resisting}) as browser:
-        yield FirefoxStudent(browser, url, downloads).open("?digit=3&epsilon=0")
+        yield FirefoxStudent(browser, url, downloads).open("?epsilon=0")
 
 
 def test_the_lesson_and_the_hand_in(student, tmp_path, capsys):
-    answer = attack(load_network("standard"), *load_digits(4), 0.1, "fgsm").answers[3]
-    assert answer != 0
-    student.sees_readout("Answer after", 0)
+    answer = attack(load_network("standard"), *load_digits(1), 0.1, "fgsm").answers[0]
+    assert answer != 7
+    student.sees_readout("Answer after", 7)
     student.field("Epsilon").send_keys(20 * Keys.ARROW_RIGHT)
     student.sees_readout("Largest pixel change", "0.100")
     student.sees_readout("Answer after", answer)

@@ -2,8 +2,9 @@
 
 import shutil
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from marionette_driver.errors import StaleElementException
 from marionette_driver.marionette import Marionette
 from support.server import free_port, wait_until
 
@@ -52,12 +53,17 @@ class FirefoxStudent:
         return self.wait()
 
     def wait(self):
-        wait_until(lambda: self.browser.execute_script(FIND, ["[data-busy]", ""]) is None)
+        wait_until(lambda: self._look("[data-busy]", "") is None)
         return self
 
     def find(self, selector, text=""):
         """The first visible element that has this text, once there is one."""
-        return wait_until(lambda: self.browser.execute_script(FIND, [selector, text]))
+        return wait_until(lambda: self._look(selector, text))
+
+    def _look(self, selector, text):
+        with suppress(StaleElementException):  # It was replaced in that instant.
+            return self.browser.execute_script(FIND, [selector, text])
+        return False
 
     def inside(self, element, selector):
         script = "return arguments[0].querySelector(arguments[1])"
