@@ -2,18 +2,20 @@
 
 import holoviews as hv
 import panel as pn
+import param
 
 
-class LivePlot:
-    def __init__(self, figure):
-        self.pipe = hv.streams.Pipe(data=figure)
-        plot = hv.DynamicMap(lambda data: data.element(), streams=[self.pipe])
-        self.pane = pn.pane.HoloViews(
-            plot, backend="bokeh", linked_axes=False, sizing_mode="stretch_both", margin=0
-        )
+class LivePlot(param.Parameterized):
+    figure = param.Parameter(allow_refs=True)
 
-    def show(self, figure):
-        # At its best: a figure that has not changed is not sent, and Bokeh's walk is put off.
-        if figure is not self.pipe.data:
-            with pn.io.hold(freeze=True):
-                self.pipe.send(figure)
+    def __init__(self, figure, **pane_options):
+        super().__init__(figure=figure)
+        self.pipe = hv.streams.Pipe(data=self.figure)
+        plot = hv.DynamicMap(lambda data: data, streams=[self.pipe])
+        self.pane = pn.pane.HoloViews(plot, backend="bokeh", linked_axes=False, **pane_options)
+        self.param.watch(self.show, "figure")
+
+    def show(self, _event):
+        # At its best: Bokeh's walk through the document is put off.
+        with pn.io.hold(freeze=True):
+            self.pipe.send(self.figure)

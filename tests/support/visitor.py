@@ -69,6 +69,15 @@ class Visitor:
         every = (model.get("html_attributes", {}) for model in self.models.values())
         return " ".join(attributes.get("aria-label", "") for attributes in every)
 
+    @property
+    def is_working(self):
+        return self.state_of("ProgressBar").get("share") is not None
+
+    @property
+    def slices(self):
+        """How many slices of slow work have been computed."""
+        return self.state_of("ProgressBar").get("slices", 0)
+
     async def ask(self, component, **request):
         text = json.dumps(request)
         parts = [text[start : start + PART] for start in range(0, len(text), PART)]
@@ -85,23 +94,21 @@ class Visitor:
         group = self._newest(lambda model: option in model.get("labels", []))
         await self._change(group, "active", self.models[group]["labels"].index(option), expected)
 
+    def press(self, label):
+        button = self._newest(lambda model: model.get("label") == label)
+        self._tell("button_click", model={"id": button})
+
     async def pick_digit(self, number):
         box = self._newest(lambda model: model.get("title") == "Test digit")
         await self._change(box, "value", number, {"digit": number})
 
     async def keep_working(self):
         """Ask for slices of slow work as the progress bar does, until cancelled."""
-
-        def bar():
-            return self.state_of("ProgressBar")
-
         while True:
-            await self.until(lambda: bar().get("share") is not None, seconds=None)
-            slices = bar().get("slices")
+            await self.until(lambda: self.is_working, seconds=None)
+            before = self.slices
             await self.ask("ProgressBar")
-            await self.until(
-                lambda s=slices: bar().get("slices") != s or bar().get("share") is None
-            )
+            await self.until(lambda before=before: self.slices != before or not self.is_working)
 
     async def until(self, condition, seconds=PATIENCE):
         async with asyncio.timeout(seconds), self._news:
