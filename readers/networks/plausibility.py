@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fooled.core import attack
-from fooled.core.network import Floats, Integers, Network
+from fooled.core.network import Floats, Integers, Network, Rescaled
 from fooled.readers.networks.limits import Refusal
 from fooled.readers.networks.normalisation import RAW, Normalisation
 
@@ -25,6 +25,7 @@ NORMALISATIONS = {
     Normalisation(0, 1 / 255): 0.5,
 }
 DIGITS_TO_CHECK = 2000
+MOST_WORK = 5 * 10**9  # for each reading: a large network is checked on fewer digits
 MAY_BE_MISREAD = "The network may be misread"
 TWICE = "The pixels would be normalised twice: {}. Leave out the mean and the std."
 
@@ -60,7 +61,7 @@ def doubts(
     `declares_raw` pixels, the digits must bear it out. A network that `centres_pixels` itself
     may still want them scaled.
     """
-    count = max(100, 10**9 // network.multiply_adds)
+    count = max(100, MOST_WORK // network.multiply_adds)
     tried = [each for each in NORMALISATIONS if not (centres_pixels and each.mean)]
     tried = [RAW] if _clips_pixels(network, digits[0][:8]) else tried
     fits = _fits(network, given or RAW, tried, (digits[0][:count], digits[1][:count]))
@@ -100,17 +101,22 @@ def _fits(
     network: Network, chosen: Normalisation, others: list[Normalisation], digits: Digits
 ) -> dict[Normalisation, Fit]:
     def under_attack(normalisation: Normalisation) -> Fit:
-        images = attack(normalisation.folded_into(network), *digits, 0.1, "fgsm").images
+        mean, std = normalisation.by_pixel(network.image_shape)
+        images = attack(Rescaled(network, mean, std), *digits, 0.1, "fgsm").images
         return _fit(network, normalisation, (images, digits[1]))
 
     fits = {each: _fit(network, each, digits) for each in dict.fromkeys([chosen, *others])}
-    if network.is_random or not network.has_gradient:
+    clean = fits[chosen].losses.mean()
+    if network.is_random or not network.has_gradient or len(fits) == 1:
         return fits
-    # A defended network was trained to fit attacked digits, and clean ones say little about it.
+    # A defended network was trained to fit attacked digits, so those count as much as clean ones.
+    # They must not count more: thicker strokes make any network a little harder to attack.
     if (attacked := under_attack(chosen)).accuracy > 0.5:
+        weight = clean / (attacked.losses.mean() or 1)
         for each, fit in fits.items():
-            losses = (attacked if each == chosen else under_attack(each)).losses
-            fits[each] = Fit(fit.accuracy, (fit.losses + losses) / 2)
+            if fit.losses.mean() <= 2 * clean:  # or else it has lost already
+                losses = (attacked if each == chosen else under_attack(each)).losses
+                fits[each] = Fit(fit.accuracy, (fit.losses + weight * losses) / 2)
     return fits
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from fooled.artifacts import load_digits, load_network
+from fooled.artifacts.networks import open_network
 from fooled.readers.networks import npz_bytes, open_npz
 
 CASES = Path(__file__).parents[3] / "shared" / "cases"
@@ -46,7 +47,9 @@ def right_once_uploaded(network, count):
     ],
 )
 def test_onnx_files(name, count, right):
-    assert right_once_uploaded(load_network(CASES / name), count) == right
+    network, notes = open_network(CASES / name)
+    assert right_once_uploaded(network, count) == right
+    assert not any("misread" in note for note in notes)
 
 
 def test_a_state_dict_with_its_class(tmp_path):
@@ -54,3 +57,5 @@ def test_a_state_dict_with_its_class(tmp_path):
     path, model = CASES / "networks/tutorial-cnn.pth", f"{tmp_path / 'net.py'}:Net"
     network = load_network(path, model=model, mean=0.1307, std=0.3081)
     assert right_once_uploaded(network, 1000) == 977
+    with pytest.raises(ValueError, match=r"give mean 0\.1307"):
+        load_network(path, model=model)
