@@ -27,6 +27,7 @@ from fooled.readers.networks.interpreting import Source, interpret
 from fooled.readers.networks.normalisation import RAW, stated
 from fooled.readers.networks.plausibility import DIGITS_TO_CHECK, Digits
 from fooled.readers.networks.sources import read_file
+from fooled.readers.networks.speed import fastest
 from fooled.readers.networks.state_dict import activation_named
 
 __all__ = ["AssumptionWarning", "load_network", "open_network", "save_network"]
@@ -91,10 +92,12 @@ def open_network(
         found = read_module(source, image_shape)
     else:
         raise ValueError(f"Give a name, a path or a PyTorch module, not {type(source).__name__}.")
+    found = found._replace(network=fastest(found.network))
     if found.declares_raw and given is None:
         return Reading(found.network)
     known = (digits or load_digits(DIGITS_TO_CHECK, "train")) if check else None
-    return interpret(found, given, known)
+    network, notes = interpret(found, given, known)
+    return Reading(fastest(network), notes)
 
 
 _shipped = cache(read_npz)

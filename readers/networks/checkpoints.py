@@ -111,6 +111,8 @@ def _state_dicts(root: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     inside_modules = {id(thing) for thing in _things([t for t in things if _is_module(t)])}
     keys = {id(value): key for thing in things for key, value in thing.items.items()}
     found = [t for t in things if id(t) not in inside_modules and _has_weights(t.items)]
+    if not found and isinstance(root, Thing) and any(map(_tensor, root.items.values())):
+        found = [root]  # a module's own parameters may have any names
     if not found:
         held = "a whole pickled module, which is code" if inside_modules else "no state dict"
         raise Refusal(f"The file holds {held}. {SAVE_PROPERLY}")

@@ -1,7 +1,6 @@
 """From what a source computes to a network that takes raw pixels, checked against known digits."""
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +28,6 @@ class Source(NamedTuple):
     declares_raw: bool = False  # as Fooled's own files do
     centres_pixels: bool = False  # it subtracts a mean itself
     stored: Normalisation | None = None  # beside the weights, and not yet applied
-    finish: Callable[[Network], Network] = lambda network: network  # the last step, for speed
 
 
 def interpret(source: Source, given: Normalisation | None, digits: Digits | None) -> Reading:
@@ -55,7 +53,7 @@ def interpret(source: Source, given: Normalisation | None, digits: Digits | None
             declares_raw=source.declares_raw,
             centres_pixels=source.centres_pixels,
         )
-    return Reading(source.finish(ready), tuple(notes))
+    return Reading(ready, tuple(notes))
 
 
 def _takes(network: Network, digits: Digits) -> bool:

@@ -13,16 +13,21 @@ from fooled.core.network import Network, softmax
 from fooled.readers.networks.interpreting import Source
 from fooled.readers.networks.limits import Refusal, Unsupported
 from fooled.readers.networks.scoring import Scoring
-from fooled.readers.networks.torch_network import ModuleNetwork, fastest
+from fooled.readers.networks.torch_network import ModuleNetwork
 from fooled.readers.networks.tracing import trace
 
 MNIST_SHAPES = (1, 28, 28), (784,), (28, 28), (28, 28, 1)
-USUAL_SIDES = 28, 32, 64, 96, 224
+FIXED_BATCHES = 1, 16, 32, 50, 64, 100, 128, 256  # for a `forward` with x.view(batch_size, -1)
+USUAL_SIDES = 32, 28, 64, 96, 224
 PROBES = 7  # a prime, so that a wrong shape seldom regroups into as many rows
 REPEATS = 12
 RANDOM = "The network's answers are random: the same image can get another answer next time."
 NO_GRADIENT = (
     "The network's gradient is {}. That is no defence, so it gets the attacks that need none."
+)
+NO_SCORES = (
+    "It also hides its scores, which leaves attacks blind: a high accuracy under attack then says "
+    "nothing about robustness. Let it return the scores."
 )
 
 
@@ -33,6 +38,8 @@ def read_module(module: torch.nn.Module, image_shape: Shape | None = None) -> So
         images, expected = _probe(scoring, image_shape)
         if not expected.isfinite().all():
             raise Refusal("The module gives NaN or infinite scores.")
+        if expected.shape[1] < 2:
+            raise Refusal("The module gives one number an image. Return a score for each class.")
         shape, notes = tuple(images.shape[1:]), []
         if image_shape is None and shape not in MNIST_SHAPES:
             notes.append(f"Assumed images of shape {shape}. If not, give image_shape.")
@@ -46,19 +53,14 @@ def read_module(module: torch.nn.Module, image_shape: Shape | None = None) -> So
             network = trace(scoring, images[:1])
             _compare(network, images, expected, _tolerance(scoring, expected))
         except ValueError as error:
-            reason = error.reason if isinstance(error, Unsupported) else _as_clause(error)
-            name = type(scoring.module).__name__
             scoring.logarithm = _are_probabilities(expected)
-            network = ModuleNetwork(scoring, shape, expected.shape[1], name, reason)
-            weights = scoring.module.parameters()
-            network.parameters = [weight.float().numpy(force=True) for weight in weights]
-            network.multiply_adds = max(survey.multiply_adds // PROBES, math.prod(shape))
-            network.is_random = is_random
-            notes += [RANDOM] * is_random
-            if fault := _gradient_fault(network, images.flatten(1).numpy()):
-                network.has_gradient = False
-                notes.append(NO_GRADIENT.format(fault))
-    return Source(network, tuple(notes), centres_pixels=bool(survey.centres_pixels), finish=fastest)
+            network = ModuleNetwork(scoring, shape, expected.shape[1], _as_clause(error))
+            network.multiply_adds = max(network.multiply_adds, survey.multiply_adds // PROBES)
+            fault = _gradient_fault(network, images.flatten(1).numpy())
+            network.is_random, network.has_gradient = is_random, fault is None
+            notes += [RANDOM] * is_random + [NO_GRADIENT.format(fault)] * bool(fault)
+            notes += [NO_SCORES] * bool(fault and len(expected.unique()) <= 2)
+    return Source(network, tuple(notes), centres_pixels=bool(survey.centres_pixels))
 
 
 def _probe(scoring: Scoring, image_shape: Shape | None) -> tuple[torch.Tensor, torch.Tensor]:
@@ -68,7 +70,7 @@ def _probe(scoring: Scoring, image_shape: Shape | None) -> tuple[torch.Tensor, t
         # Like handwriting, they have black, white and grey pixels.
         noise = torch.rand(PROBES, *shape, generator=torch.Generator().manual_seed(0))
         images = (3 * noise - 1.5).clamp(0, 1)
-        for scoring.singly in False, True:
+        for scoring.batch in (None, *FIXED_BATCHES) if math.prod(shape) == 784 else (None, 1):
             try:
                 outputs = scoring(images)
             except Exception as error:  # the wrong shape can fail in any way
@@ -109,9 +111,9 @@ def _is_random(scoring: Scoring, images: torch.Tensor, expected: torch.Tensor) -
         return False
     with suppress(ValueError):  # BatchNorm without running statistics refuses a single image
         scoring(images[:1])
-        scoring.singly = True
+        scoring.batch = scoring.batch or 1
         expected[:] = scoring(images)
-    return not scoring.singly
+    return scoring.batch != 1
 
 
 def _compare(
@@ -125,6 +127,8 @@ def _compare(
 
 
 def _as_clause(error: ValueError) -> str:
+    if isinstance(error, Unsupported):
+        return error.reason
     sentence = str(error).removesuffix(".")
     return sentence[:1].lower() + sentence[1:]
 

@@ -11,10 +11,12 @@ WRAPPERS = nn.DataParallel | nn.parallel.DistributedDataParallel
 
 
 class Scoring:
-    """`logarithm` turns probabilities back into scores. `singly` calls it an image at a time."""
+    """`logarithm` turns probabilities back into scores. `batch` is for a module that takes only
+    so many images at a time.
+    """
 
     logarithm = False
-    singly = False
+    batch: int | None = None
 
     def __init__(self, module: nn.Module) -> None:
         module = getattr(module, "_orig_mod", module)  # what torch.compile wraps
@@ -24,8 +26,11 @@ class Scoring:
         self.dtype, self.device = first.dtype, first.device
 
     def __call__(self, images: torch.Tensor) -> torch.Tensor:
-        parts = images.split(1) if self.singly else [images]
-        return torch.cat([self._scores(part) for part in parts])
+        if self.batch is None:
+            return self._scores(images)
+        filled = torch.cat([images, images.new_zeros(-len(images) % self.batch, *images.shape[1:])])
+        scores = torch.cat([self._scores(part) for part in filled.split(self.batch)])
+        return scores.view(len(filled), scores.shape[1])[: len(images)]
 
     def output(self, images: torch.Tensor) -> torch.Tensor:
         """The tensor that holds the module's answer. The module may write to its input."""
@@ -62,10 +67,11 @@ class _LastSoftmax(torch.overrides.TorchFunctionMode):
 def tensor_in(output: Any) -> torch.Tensor:
     """Modules also return features beside their scores, or name them "logits"."""
     if isinstance(output, Mapping):
-        output = output.get("logits", next(iter(output.values())))
-    if isinstance(output, tuple | list):
-        output = output[0]
+        output = output.get("logits", list(output.values()))
     output = getattr(output, "logits", output)
+    if isinstance(output, tuple | list):
+        for_digits = (part for part in output if getattr(part, "shape", ())[1:] == (10,))
+        output = next(for_digits, output[0])
     return output if isinstance(output, torch.Tensor) else torch.as_tensor(output)
 
 
@@ -81,7 +87,8 @@ def _frozen_copy(module: nn.Module) -> nn.Module:
             shared[id(value)] = value.detach().clone()
         elif not (isinstance(value, dict | list | tuple | torch.Tensor) or callable(value)):
             shared[id(value)] = value  # such as a log file, which cannot be copied
-    frozen = copy.deepcopy(module, {} if isinstance(module, torch.jit.ScriptModule) else shared)
+    with torch.no_grad():
+        frozen = copy.deepcopy(module, {} if isinstance(module, torch.jit.ScriptModule) else shared)
     frozen.eval()
     for parameter in frozen.parameters():
         parameter.requires_grad = False

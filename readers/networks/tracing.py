@@ -60,7 +60,9 @@ class _Watcher(torch.overrides.TorchFunctionMode):
         given = [*args, *kwargs.values()]
         given += [item for group in given if isinstance(group, list | tuple) for item in group]
         followed = [item for item in given if any(item is value for value in self.values)]
-        name = func.__name__.strip("_")
+        # An attribute, such as x.T, is seen as a call of its __get__.
+        called = getattr(func, "__self__", None) if func.__name__ == "__get__" else func
+        name = getattr(called, "__name__", "get").strip("_")
         results = result if isinstance(result, tuple | list) else [result]
         gives_values = any(isinstance(item, torch.Tensor) for item in results)
         if followed and (gives_values or name in READS_VALUES):

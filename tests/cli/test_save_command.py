@@ -7,14 +7,15 @@ import sys
 import numpy as np
 import pytest
 import torch
-from support.commands import run
+from support.commands import run, run_json
 from support.trained import MNIST, assert_computes, trained
 from torch import nn
 from torch.nn.utils import prune
 
-from fooled.artifacts import load_network
+from fooled.artifacts import load_digits, load_network
 
 NET = """
+import torch
 from torch import nn
 from sizes import FILTERS
 
@@ -38,6 +39,14 @@ class Skipping(Net):
 
 class Wide(nn.Linear):
     pass
+
+class Own(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gain = nn.Parameter(torch.ones(10))
+
+    def forward(self, x):
+        return self.gain * x.flatten(1)[:, 400:410]
 
 def other():
     return nn.Sequential(nn.Linear(784, 10))
@@ -91,6 +100,13 @@ def test_wrapped_and_pruned_weights_fit_the_plain_class(module):
     assert_computes(load_network("last.ckpt", model="net.py:Net"), module, (1, 28, 28))
 
 
+@pytest.mark.filterwarnings("ignore::fooled.artifacts.networks.AssumptionWarning")
+def test_parameters_may_have_any_names_and_shapes(module):
+    torch.save({"gain": torch.arange(10.0)}, "own.pt")
+    network = load_network("own.pt", model="net.py:Own", check=False)
+    assert_computes(network, lambda x: torch.arange(10) * x[:, 400:410])
+
+
 def test_the_layer_that_prevents_saving_is_named(module, tmp_path, capsys):
     printed = run(capsys, "save", "my net.pt", "a.npz", "--model", "net.py:Skipping", status=1)
     assert "add in Skipping joins or starts a branch" in printed.err
@@ -129,3 +145,17 @@ def test_a_file_that_the_page_will_not_take_is_saved_with_a_note(tmp_path, capsy
 def test_an_input_is_not_overwritten(tmp_path, capsys):
     run(capsys, "save", "standard", path := tmp_path / "a.npz")
     assert "would be overwritten" in run(capsys, "save", path, path, status=1).err
+
+
+@pytest.mark.parametrize("name", ["Net", "Skipping"])
+def test_evaluate_takes_the_users_class(module, capsys, name):
+    if name == "Skipping":
+        module.between = lambda x: x + x.relu()
+    images = load_digits(6)[0]
+    np.savez(
+        "own.npz", images=images, labels=module(torch.tensor(images).view(-1, 1, 28, 28)).argmax(1)
+    )
+    capsys.readouterr()
+    words = "evaluate", "my net.pt", "--model", f"net.py:{name}", "--data", "own.npz"
+    (entry,) = run_json(capsys, *words, "--epsilons", 0.5, "--workers", 1)["networks"]
+    assert (entry["clean"]["accuracy"], entry["curve"][0]["attacked"]["accuracy"]) == (1, 0)

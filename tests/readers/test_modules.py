@@ -99,13 +99,15 @@ def test_attacks_and_curves_on_a_module_are_those_on_its_layers():
     assert attack(run, IMAGES[:0], LABELS[:0], 0.1).images.shape == (0, 784)
 
 
-def test_a_large_network_is_run_by_pytorch_and_keeps_its_layers():
+def test_a_large_network_is_run_by_pytorch_and_keeps_its_layers(tmp_path):
     module = stack(
         *(nn.Conv2d(1, 24, 3, padding=1), nn.GELU(), nn.Conv2d(24, 16, 3, padding=1), nn.ReLU()),
         *(nn.MaxPool2d(2), nn.ELU(), nn.AvgPool2d(2), nn.SiLU(), nn.LeakyReLU(0.3), nn.Tanh()),
     )
     network = load_network(module, check=False, **MNIST)
-    assert isinstance(network.forward(IMAGES)[1][0], torch.Tensor) and not network.unprovable
+    save_network(network, path := tmp_path / "large.npz")
+    for form in network, load_network(path):
+        assert isinstance(form.forward(IMAGES)[1][0], torch.Tensor) and not form.unprovable
     for form in (
         network,
         read_npz(npz_bytes(network)),
@@ -159,6 +161,11 @@ def test_a_gradient_that_is_zero_or_missing_is_reported(module, fault):
     assert network.backward(scores, cache).tolist() == np.zeros_like(IMAGES).tolist()
 
 
+def test_rounding_the_pixels_does_not_look_like_a_defence():
+    network = load_network(Around(torch.round))
+    assert attack(network, IMAGES[:6], LABELS[:6], 0.55).fooled.all()
+
+
 def test_an_infinite_slope_at_black_pixels_gives_a_finite_gradient():
     network = load_network(Around(torch.sqrt), check=False)
     assert attack(network, IMAGES, LABELS, 0.3, norm="l2").fooled.any()
@@ -171,6 +178,7 @@ def test_an_infinite_slope_at_black_pixels_gives_a_finite_gradient():
     [
         lambda scores: (100 * scores).softmax(1),
         lambda scores: (100 * scores, None),
+        lambda scores: [torch.ones(len(scores), 2), 100 * scores],
         lambda scores: {"hidden": scores, "logits": 100 * scores},
         lambda scores: SimpleNamespace(logits=100 * scores[..., None, None]),
     ],
@@ -193,6 +201,18 @@ def test_a_module_made_for_one_image_gets_one_at_a_time(before):
     assert_both_passes(network, lambda x: torch.cat([module(one) for one in x.split(1)]))
 
 
+def test_a_module_made_for_one_size_of_batch_gets_that_size():
+    network = load_network(Around(lambda x: x.view(64, -1)), check=False)
+    assert_both_passes(network, trained(), (784,))
+
+
+def test_a_module_that_gives_only_its_answers_is_not_let_pass_for_robust():
+    notes = open_network(Around(after=lambda scores: F.one_hot(scores.argmax(1), 10))).notes
+    assert "says nothing about robustness" in notes[1]
+    with pytest.raises(ValueError, match="a score for each class"):
+        load_network(Around(after=lambda scores: scores.argmax(1)))
+
+
 def test_a_module_that_looks_at_the_image_is_not_taken_for_one_branch():
     module = Custom(lambda m, x: m.out(m.body(x if x.max() <= 1 else 1 - x)))
     assert "max in Custom" in load_network(module).unprovable
@@ -212,6 +232,8 @@ def test_the_network_does_not_change_when_the_module_trains_on():
 def test_wrapped_hooked_scripted_and_half_precision_modules():
     assert_computes(load_network(nn.DataParallel(trained())), trained())
     assert_both_passes(load_network(torch.jit.script(trained())), trained(), (784,))
+    traced = torch.jit.trace(module := OTHERS["branch"]().eval(), torch.rand(2, *IMAGE))
+    assert_both_passes(load_network(traced, check=False), module)
     half = copy.deepcopy(trained()).bfloat16()
     assert_computes(load_network(half), half.float())
     hooked = copy.deepcopy(trained())
