@@ -5,6 +5,7 @@ import json
 import math
 import zlib
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -116,11 +117,18 @@ def _whole(value: object) -> object:
 
 
 def _unpack_network(stored: Any) -> Network:
-    formed = isinstance(stored, dict) and isinstance(stored.get("shape"), list)
-    require(formed, "The evidence's network is damaged.")
-    shape: list[Any] = list(map(_whole, stored["shape"]))
-    check_trained_shape(shape, load_material())
-    rest, layers = _unpack_floats(stored.get("weights"), count_weights(shape), "network"), []
+    shape, weights = (isinstance(stored, dict) and stored.get(key) for key in ("shape", "weights"))
+    if not (isinstance(shape, list) and isinstance(weights, str)):
+        raise ValueError("The evidence's network is damaged.")
+    widths: tuple[Any, ...] = tuple(map(_whole, shape))
+    check_trained_shape(widths, load_material())
+    return _network(widths, weights)
+
+
+# Training is seeded, so a class hands in the same few networks many times over.
+@lru_cache(maxsize=32)
+def _network(shape: tuple[int, ...], weights: str) -> Network:
+    rest, layers = _unpack_floats(weights, count_weights(shape), "network"), []
     require(np.isfinite(rest).all(), "The evidence's network is damaged.")
     for inputs, outputs in pairwise(shape):
         weight, bias, rest = np.split(rest, [inputs * outputs, (inputs + 1) * outputs])

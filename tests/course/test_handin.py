@@ -41,7 +41,8 @@ def test_a_record_keeps_every_bit():
 
 def test_a_complete_hand_in_is_small_and_reads_back():
     content = hand_in(ADA, explanations={"lesson": "梯度\nwins 🎉", "proof": " "})
-    assert len(content) < 20_000
+    assert len(content) < handin.MOST_BYTES / 4
+    assert len(hand_in(keys=[key for key, c in CHALLENGES.items() if not c.on_trained])) < 20_000
     loaded = read_hand_in(content)
     assert (loaded.name, loaded.explanations) == (ADA, {"lesson": "梯度\nwins 🎉"})
     assert statuses(loaded) == dict.fromkeys(CHALLENGES, Status.MET)
