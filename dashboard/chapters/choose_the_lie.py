@@ -23,7 +23,7 @@ from fooled.dashboard.views import controls
 from fooled.dashboard.views.digits import Attacked, attacked_digit
 from fooled.dashboard.views.layout import Box, chart_title, html, markdown, row, table
 from fooled.dashboard.views.maths import Maths
-from fooled.dashboard.views.pictures import tiled
+from fooled.dashboard.views.pictures import change_key, tiled
 
 EXAMPLES = 10
 NORMS = "L-infinity", "L2", "Fewest pixels"
@@ -99,7 +99,7 @@ class ChooseTheLie(Chapter):
         description = "The smallest change found by each norm, above the digit that it gives."
         note = '<p class="aside">Each is an upper bound: a better search might find less.</p>'
         three_ways = Box(
-            tiled(self._cheapest_tiles, description, NORMS, down=2),
+            Box(tiled(self._cheapest_tiles, description, NORMS, down=2), change_key()),
             Box(markdown(TEXT), html(self._sizes), html(note)),
             css="columns",
         )

@@ -30,8 +30,8 @@ class OwnNetwork(Chapter):
 
     def __panel__(self) -> Box:
         upload = self.lab.upload
-        normalised = controls.following(
-            pn.widgets.Checkbox(label=upload.param.normalised.label),
+        normalised = controls.checkbox(
+            upload.param.normalised.label,
             upload.param.normalised,
             lambda on: upload.say(normalised=on),
         )

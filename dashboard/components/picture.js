@@ -21,6 +21,10 @@ readFile = async (file, {most_pixels, side}) => {
   const scale = Math.min(1, side / Math.max(picture.width, picture.height))
   const [width, height] = [picture.width, picture.height].map((n) => Math.ceil(n * scale))
   const pen = element("canvas", {width, height}).getContext("2d")
+  // Firefox's resistFingerprinting gives noise for whatever is read back from a canvas.
+  if (pen.getImageData(0, 0, width, 1).data.some((level) => level > 4)) {
+    throw new Error("This browser hides pictures from pages, to resist fingerprinting. Allow canvas data for this site (the icon in the address bar), or draw the digit.")
+  }
   pen.imageSmoothingQuality = "high"
   pen.drawImage(picture, 0, 0, width, height)
   return {content: await base64(pen.getImageData(0, 0, width, height).data), height}

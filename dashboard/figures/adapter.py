@@ -11,6 +11,7 @@ from weakref import WeakSet, proxy
 import holoviews as hv
 import panel as pn
 import param
+from holoviews.core.data import disable_pipeline
 
 LIMITS = {"xlim": "x_range", "ylim": "y_range"}
 # Styles that a glyph takes under the same name.
@@ -30,6 +31,7 @@ class LivePlot(param.Parameterized):
         self._redraw()
         self.param.watch(self._follow, "figure")
 
+    @disable_pipeline()  # Recording each call on an element would be a third of the work.
     def _follow(self, event: param.parameterized.Event) -> None:
         if self._layout is None or _layout(self.figure) != self._layout:
             return self._redraw()

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from fooled.core.network import Floats
 from fooled.dashboard.figures.palette import GREY, INK, PALE, WRONG
-from fooled.dashboard.figures.style import axes, frame, styled
+from fooled.dashboard.figures.style import axes, frame, styled, with_data
 
 _PERCENTS = [(level, f"{level}%") for level in (0, 25, 50, 75, 100)]
 _ACCURACY = frame(xlim=(-0.004, 0.306), ylim=(-3, 104), **axes(list(np.arange(7) / 20), _PERCENTS))
@@ -26,13 +26,13 @@ def points(x: ArrayLike, y: ArrayLike) -> dict[str, Floats]:
 
 
 def through[E: hv.Element](layer: E, x: ArrayLike, y: ArrayLike) -> E:
-    """A layer's clone with these points. Most layers recur, and HoloViews is slow to make one."""
+    """A layer with these points. One that recurs is the same object, and is not sent again."""
     return _through(layer, *(np.asarray(values, float).tobytes() for values in (x, y)))
 
 
 @lru_cache(maxsize=1024)
 def _through(layer: hv.Element, x: bytes, y: bytes) -> Any:
-    return layer.clone(points(np.frombuffer(x), np.frombuffer(y)))
+    return with_data(layer, points(np.frombuffer(x), np.frombuffer(y)))
 
 
 def curve(

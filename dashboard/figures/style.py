@@ -4,6 +4,7 @@ Options are set once, on empty elements. A figure is a clone of one with new dat
 fraction of setting them again at every move.
 """
 
+import copy
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -44,6 +45,13 @@ def styled[E: hv.Element](kind: type[E], **style: Any) -> E:
     """An empty layer of an overlay, to clone."""
     empty = kind([]) if issubclass(kind, hv.Image) else kind([], datatype=["dictionary"])
     return empty.opts(**_BARE, **style, apply_ranges=False)
+
+
+def with_data[E: hv.Element](element: E, data: Any) -> E:
+    """What `clone` gives for data of the same form, in a tenth of its time."""
+    element = copy.copy(element)
+    element.data = data
+    return element
 
 
 def frame(**options: Any) -> hv.Overlay:

@@ -1,6 +1,7 @@
 """Digits and changes: alone, or side by side in one picture."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import holoviews as hv
 import numpy as np
@@ -10,7 +11,7 @@ from fooled.core.challenges.evidence import RANGES
 from fooled.core.network import Floats
 from fooled.core.pictures import MNIST_SHAPE
 from fooled.dashboard.figures.palette import DARKER, LIGHTER, UNCHANGED
-from fooled.dashboard.figures.style import NO_AXES
+from fooled.dashboard.figures.style import NO_AXES, with_data
 
 # Red, green and blue in the last axis.
 Colours = NDArray[np.uint8]
@@ -60,7 +61,12 @@ def tiles(*rows: Sequence[Colours]) -> hv.RGB:
     width, height = tiles_size(len(rows[0]), len(rows))
     padded = np.pad(rows, [(0, 0), (0, 0), (0, GAP), (0, GAP), (0, 0)], constant_values=255)
     canvas = np.vstack([np.hstack(row) for row in padded])[:height, :width]
-    return _PICTURE.clone(canvas, bounds=(0, 0, width, height))
+    return with_data(_blank(width, height), canvas)
+
+
+@cache
+def _blank(width: int, height: int) -> hv.RGB:
+    return _PICTURE.clone(np.zeros((height, width, 3), np.uint8), bounds=(0, 0, width, height))
 
 
 def attack_tiles(original: Floats, attacked: Floats) -> hv.RGB:

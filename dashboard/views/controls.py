@@ -66,6 +66,12 @@ def radios(
     return Box(caption, group, css="radios", html_attributes=role, **params)
 
 
+def checkbox(label: str, value: Any, choose: Callable[[bool], object], **params: Any) -> Viewable:
+    """A group of one, since Bokeh's single checkbox has no name for screen readers."""
+    group = pn.widgets.CheckBoxGroup(options=[label], **params)
+    return following(group, pn.bind(lambda on: [label] * on, value), lambda on: choose(bool(on)))
+
+
 def titled(keys: Iterable[Any]) -> dict[str, Any]:
     return {words.title(key): key for key in keys}
 
@@ -156,8 +162,10 @@ def digits(lab: Experiment) -> Box:
     only.param.watch(lambda event: event.new is None or step(lambda: 1)(), "value")
     lab.param.watch(leave_class, "digit")
     number = pn.widgets.IntInput(label="Test digit", css_classes=["number"])
-    yours = pn.widgets.Checkbox(
-        label="Yours",
+    yours = checkbox(
+        "Yours",
+        lab.param.own_digit,
+        settling(lab, lambda on: lab.param.update(own_digit=on)),
         css_classes=["choice"],
         visible=pn.bind(lambda drawing: drawing.digit is not None, lab.param.drawing),
     )
@@ -167,9 +175,7 @@ def digits(lab: Experiment) -> Box:
         button("Next digit", step(lambda: 1), "next"),
         button("Random", step(lambda: random.randrange(1, count))),
         only,
-        following(
-            yours, lab.param.own_digit, settling(lab, lambda on: lab.param.update(own_digit=on))
-        ),
+        yours,
         css="digit-picker",
     )
 

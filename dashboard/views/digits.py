@@ -15,7 +15,7 @@ from fooled.dashboard.figures.tiles import attack_tiles, comparison_tiles
 from fooled.dashboard.model.drawing import Digit
 from fooled.dashboard.model.experiment import Experiment
 from fooled.dashboard.views.layout import Box, chart_title, html, swatch, terms
-from fooled.dashboard.views.pictures import CHANGE_KEY, picture, tiled
+from fooled.dashboard.views.pictures import CHANGE_KEY, change_key, picture, tiled
 
 READOUTS = "True digit", "Answer before", "Largest pixel change", "Answer after"
 
@@ -98,7 +98,7 @@ def compared_attacks(
 
     figure = pn.bind(lambda a: comparison_tiles(lab.subject.pixels, [i for _, i in a]), attacks)
     tiles = tiled(figure, pn.bind(describe, attacks), texts, down=2)
-    return Box(tiles, html(pn.bind(readouts, attacks)), css="compact")
+    return Box(tiles, html(pn.bind(readouts, attacks)), change_key(), css="compact")
 
 
 def probabilities(

@@ -42,6 +42,10 @@ def captions(texts: Sequence[str]) -> str:
     return f'<div class="captions" style="--across: {len(texts)}">{spans}</div>'
 
 
+def change_key() -> pn.pane.HTML:
+    return html(f'<p class="swatches">The changes, in the upper row: {CHANGE_KEY}</p>')
+
+
 def tiled(figure: Any, description: Any, texts: Any, down: int = 1) -> Box:
     """Digits side by side, each column under its caption."""
 

@@ -32,7 +32,7 @@ def test_the_boxes_and_the_network_always_agree_and_outlast_a_reload(student):
     student.page.get_by_label("Mean").fill("0.5")
     student.page.keyboard.press("Tab")
     student.type_in("Standard deviation", 0.25)
-    student.sees("mine.npz: 784-128-64-10, with mean 0.5 and deviation 0.25")
+    student.sees("mine.npz: 784-64-32-10, with mean 0.5 and deviation 0.25")
     student.has_address("network=own")
     student.upload(UPLOAD, b"not a network", "other.npz")
     student.sees("other.npz was refused")

@@ -14,7 +14,8 @@ from fooled.course.answers import answers_to
 def test_it_is_short_follows_its_controls_and_is_judged(new_student, tmp_path):
     docs = (Path(__file__).parents[2] / "docs/chapters.md").read_text("utf-8")
     source = re.search(r"```python\n(.*?)```", docs, re.S)[1]
-    assert main(["new", str(folder := tmp_path / "week-3")]) == 0
+    folder = tmp_path / "week-3"
+    assert main(["new", str(folder)]) == 0
     assert source == (folder / "dimming.py").read_text("utf-8")
     assert len([line for line in source.splitlines() if line]) <= 40
     (folder / "course.toml").write_text('title = "Week 3"\nchapters = ["dimming.py", "hand-in"]')

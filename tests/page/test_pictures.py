@@ -40,7 +40,7 @@ def test_a_drawing_is_attacked_saved_and_read_back_as_shown(anywhere):
 
 def test_nothing_is_true_or_judged_until_the_student_says_which_digit_it_is(student):
     flip = load_course().challenges["own-digit/flip"]
-    student.open("?chapter=own-digit&epsilon=0.095").draw(SEVEN)
+    student.open("?chapter=own-digit&attack=pgd&epsilon=0.095").draw(SEVEN)
     student.sees_answer("Answer before", 7)
     student.slide(0.1)
     student.check(flip)
