@@ -21,7 +21,7 @@ class Reference:
 
     `right[network][method]` has a row per epsilon and a column per curve digit. The methods are
     the attacks "noise", "fgsm" and "pgd"; "attacked", an upper bound on the truth; and "proved"
-    and "proved_quickly", lower bounds with and without the exact search.
+    and "proved_quickly", lower bounds with and without the complete search.
 
     On all 10,000 test digits, `clean_accuracy[network]` is the fraction read rightly, and
     `full_test[network][method]` that for "fgsm", "pgd", "attacked" and "proved_quickly" at 0.1.

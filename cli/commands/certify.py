@@ -13,6 +13,7 @@ from fooled.cli import options
 from fooled.cli.output import note, print_json, print_table, progress, write_csv
 from fooled.core.inputs import check_epsilon
 from fooled.core.network import Integers
+from fooled.core.proofs.bounds import check_provable
 from fooled.readers.files import can_write_in, write_atomically
 
 MEANINGS = {
@@ -43,6 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
     network, notes = options.read_network(arguments.network, arguments, known)
     for sentence in notes:
         note(sentence)
+    check_provable(network)
 
     state = arguments.state or user_cache_path("fooled") / "certify"
     if not can_write_in(state):

@@ -1,12 +1,13 @@
 """From a network's layers to its `Program` around one digit."""
 
+from collections.abc import Sequence
 from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
 from fooled.core.arrays import Floats, Integers
 from fooled.core.inputs import chunks
-from fooled.core.layers import Activation, Affine, LeakyReLU
+from fooled.core.layers import Activation, Affine, Layer, LeakyReLU
 from fooled.core.proofs.crown import Relaxation, Sum, rows_per_step, through_lines, work_of
 from fooled.core.proofs.program import Program
 from fooled.core.proofs.steps import Steps
@@ -26,12 +27,16 @@ def unstable_neurons(relaxation: Relaxation) -> dict[int, Integers]:
     return {depth: neurons for depth, neurons in found.items() if len(neurons)}
 
 
+def is_piecewise_linear(layers: Sequence[Layer]) -> bool:
+    return not any(isinstance(layer, Activation) for layer in layers)
+
+
 def can_reduce(relaxation: Relaxation) -> bool:
     """Whether the network is made of straight pieces, cannot overflow, and fits in memory."""
     sizes = [len(neurons) for neurons in unstable_neurons(relaxation).values()]
     inputs = accumulate(sizes, initial=relaxation.layers[0].inputs)
     return (
-        not any(isinstance(layer, Activation) for layer in relaxation.layers)
+        is_piecewise_linear(relaxation.layers)
         and not np.isnan(relaxation.rounding[-1]).any()
         and sum(size * count for size, count in zip(sizes, inputs, strict=False)) <= MOST_WEIGHTS
     )

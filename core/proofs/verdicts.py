@@ -11,6 +11,7 @@ from fooled.core.attacks.run import attack
 from fooled.core.inputs import check_amount, check_digits, check_epsilon, chunks
 from fooled.core.network import Floats, Network
 from fooled.core.proofs.bounds import check_provable, proved
+from fooled.core.proofs.reduction import is_piecewise_linear
 from fooled.core.proofs.search import Search
 
 TIME_LIMIT = 10.0
@@ -65,7 +66,7 @@ def certify(
     left = np.flatnonzero(verdicts == "open")
     verdicts[left[proved(network, pixels[left], labels[left], epsilon)]] = "proved"
     try_to_fool("strongest")
-    if work and seconds:
+    if work and seconds and is_piecewise_linear(network.sequence):
         for digit in np.flatnonzero(verdicts == "open"):
             found = Search(network, pixels[digit], labels[digit], epsilon).run(work, seconds)
             verdicts[digit], evidence[digit] = found.verdict, found.image
