@@ -97,8 +97,11 @@ def bracket(
             standing[verdicts.get("fooled", len(EPSILONS)) :, digit] = False
 
     # Most digits are safe right up to the first attack, and then one search settles every stop.
-    last_standing = np.arange(len(EPSILONS))[:, None] == standing.sum(axis=0) - 1
-    search(last_standing & ~safe, rounds[0].work)
+    # If it finds an image instead, the stop below is next.
+    tried = np.zeros_like(safe)
+    while (last := (np.diff(standing, axis=0, append=False) & ~safe & ~tried)).any():
+        search(last, rounds[0].work)
+        tried |= last
     for work, most_open in rounds:
         still_open = standing & ~safe
         search(still_open & (still_open.sum(axis=1, keepdims=True) > most_open), work)
