@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import accumulate, product
 from typing import Any, NamedTuple
 
@@ -10,10 +11,14 @@ import numpy as np
 
 from fooled.batch.certifying import Effort, pixels_of
 from fooled.batch.jobs import as_finished
-from fooled.core import attack
+from fooled.core import attack, certify
+from fooled.core.attacks.goal import Goal
+from fooled.core.layers import Sliding
 from fooled.core.network import Flags, Integers, Network
 
 Z = 1.959964  # 95% of a normal distribution lies within this many deviations
+# Where proofs are costly, a few of the first digits show whether they are worth trying.
+SAMPLE, MOST_PROMISING = 100, 3
 
 
 class Evaluation(NamedTuple):
@@ -57,10 +62,18 @@ def evaluate(
         name: Evaluation(np.zeros(shape[1], bool), np.zeros(shape, bool), np.zeros(shape, bool))
         for name in networks
     }
-    failures = {}
+    failures, largest = {}, dict.fromkeys(networks, math.inf)
+    if costly := [name for name in networks if _proofs_are_costly(networks[name], effort)]:
+        trials = [(networks[name], images[:SAMPLE], labels[:SAMPLE], epsilons) for name in costly]
+        for number, limit in as_finished(partial(_or_explain, _largest_provable), trials, **where):
+            if not isinstance(limit, str):  # A failure comes up again below, and is reported there.
+                largest[costly[number]] = limit
     plan = list(product(networks, effort.parts(len(labels))))
-    tasks = ((networks[name], images[rows], labels[rows], epsilons, effort) for name, rows in plan)
-    for number, found in as_finished(_evaluate_or_explain, tasks, **where):
+    tasks = (
+        (networks[name], images[rows], labels[rows], epsilons, effort, largest[name])
+        for name, rows in plan
+    )
+    for number, found in as_finished(partial(_or_explain, _evaluate_chunk), tasks, **where):
         name, rows = plan[number]
         if isinstance(found, str):
             failures[name] = found
@@ -91,13 +104,33 @@ def clearly_ahead(first: Flags, second: Flags) -> bool:
     return 2 * sum(ways) / 2 ** (wins + losses) < 0.05
 
 
-def _evaluate_or_explain(*task: Any) -> Evaluation | str:
+def _or_explain[Result](work: Callable[..., Result], *task: Any) -> Result | str:
     try:
         # That a network is random or has no gradient is said once, when it is read.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return _evaluate_chunk(*task)
+            return work(*task)
     except Exception as error:  # a user's module can fail in any way
         return str(error) or type(error).__name__
+
+
+def _proofs_are_costly(network: Network, effort: Effort) -> bool:
+    """Bounds on convolutions cost up to a hundred times the attacks, and may prove nothing."""
+    return not effort.exact and any(isinstance(layer, Sliding) for layer in network.sequence)
+
+
+def _largest_provable(
+    network: Network, images: np.ndarray, labels: Integers, epsilons: Sequence[float]
+) -> float:
+    """The last epsilon at which one of the most promising digits is proved."""
+    images, largest = pixels_of(images), -math.inf
+    for epsilon in epsilons:
+        points = attack(network, images, labels, epsilon, "pgd").images
+        best = np.argsort(-Goal(labels).margin(network.scores(points)))[:MOST_PROMISING]
+        verdicts = (certify(network, images[n], labels[n], epsilon).verdicts[0] for n in best)
+        if "proved" not in verdicts:
+            break
+        largest = epsilon
+    return largest
 
 
 def _evaluate_chunk(
@@ -106,21 +139,23 @@ def _evaluate_chunk(
     labels: Integers,
     epsilons: Sequence[float],
     effort: Effort,
+    largest_provable: float,
 ) -> Evaluation:
     images = pixels_of(images)
     clean = network.answers(images) == labels
     attacked, proved = np.zeros((2, len(epsilons), len(labels)), bool)
-    standing = np.flatnonzero(clean)
+    standing, hopeful = clean.copy(), clean & (not network.unprovable)
     for row, epsilon in enumerate(epsilons):
-        if not standing.size:
-            break
-        job = network, images[standing], labels[standing], epsilon
-        if network.unprovable:
-            verdicts = np.where(attack(*job, "strongest").fooled, "fooled", "open")
-        else:
-            verdicts = effort.certify(*job).verdicts
-        # A proof holds for every smaller budget, and an attack for every larger one.
-        proved[: row + 1, standing[verdicts == "proved"]] = True
-        standing = standing[verdicts != "fooled"]
-        attacked[row, standing] = True
+        hopeful &= standing & (epsilon <= largest_provable)
+        if (rows := np.flatnonzero(standing & ~hopeful)).size:
+            result = attack(network, images[rows], labels[rows], epsilon, "strongest")
+            standing[rows] = ~result.fooled
+        if (rows := np.flatnonzero(hopeful)).size:
+            verdicts = effort.certify(network, images[rows], labels[rows], epsilon).verdicts
+            standing[rows] = verdicts != "fooled"
+            # A proof holds for every smaller budget, and an attack for every larger one.
+            proved[: row + 1, rows[verdicts == "proved"]] = True
+        attacked[row] = standing
+        if not effort.exact:  # Proofs get harder as epsilon grows, and failures cost the most.
+            hopeful &= proved[row]
     return Evaluation(clean, attacked, proved)

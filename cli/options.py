@@ -69,7 +69,7 @@ def add_job(parser: argparse.ArgumentParser, *, digits: int) -> None:
         metavar="FILE.npz",
         help="your own `images` and `labels` (default: all)",
     )
-    group.add_argument("--exact", action="store_true", help="search the open digits completely")
+    group.add_argument("--exact", action="store_true", help="give the open digits a long search")
     group.add_argument(
         "--time-limit",
         type=float,

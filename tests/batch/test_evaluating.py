@@ -7,7 +7,7 @@ import pytest
 from fooled.artifacts import load_digits, load_network
 from fooled.batch.certifying import CertifyJob, Effort
 from fooled.batch.evaluating import Accuracy, Evaluation, clearly_ahead, evaluate, merit, ranks
-from fooled.core import Network, certify
+from fooled.core import Network, attack, certify
 
 
 def test_curves_agree_with_certify_and_never_rise():
@@ -20,6 +20,15 @@ def test_curves_agree_with_certify_and_never_rise():
         assert (attacked == (verdicts != "fooled")).all() and (
             proved == (verdicts == "proved")
         ).all()
+
+
+def test_costly_proofs_are_tried_only_where_a_few_succeed(monkeypatch):
+    network, (images, labels) = load_network("convolutional"), load_digits(6)
+    tried, certify_part = [], Effort.certify
+    monkeypatch.setattr(Effort, "certify", lambda *a: tried.append(a[-1]) or certify_part(*a))
+    result = evaluate({"n": network}, images, labels, [0.01, 0.1], Effort(), workers=1)[0]["n"]
+    assert tried == [0.01] and result.proved.sum(axis=1).tolist() == [6, 0]
+    assert (result.attacked[1] == ~attack(network, images, labels, 0.1, "strongest").fooled).all()
 
 
 def test_a_network_that_fails_midway_does_not_stop_the_rest():
