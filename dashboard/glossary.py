@@ -6,6 +6,8 @@ from html import escape
 GLOSSARY = {
     "adversarial example": "An input that was changed a little, on purpose, so that a network gets "
     "it wrong.",
+    "adversarial patch": "A small part of an image, such as a sticker, whose pixels the attacker "
+    "may set to anything.",
     "adversarial training": "Training on attacked inputs. It makes a network harder to fool near "
     "the budget that was used, and costs some accuracy on clean inputs.",
     "black-box attack": "An attack that does not know the network’s weights. One that does is a "
@@ -33,6 +35,7 @@ GLOSSARY = {
     "back inside the budget.",
     "robust accuracy": "The share of inputs that no allowed change can get misread. Attacks bound "
     "it from above, and certificates from below.",
+    "spatial attack": "An attack that moves the whole image, by turning or shifting it.",
     "Square attack": "A black-box attack that changes random squares, and keeps those which move "
     "the scores its way.",
     "targeted attack": "An attack that must produce one chosen answer, not just any wrong one.",

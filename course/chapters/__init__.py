@@ -9,6 +9,7 @@ ORDER = (
     "false-security",
     "train",
     "proof",
+    "beyond",
     "own-network",
     "hand-in",
 )

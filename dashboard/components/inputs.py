@@ -45,3 +45,9 @@ class PairTable(Component):
     chosen = param.List()
 
     _esm = script("pairs.js")
+
+
+class DragSurface(Component):
+    """Lies over a picture. Requests `x` and `y`, as shares from its top left, and `settled`."""
+
+    _esm = script("pointer.js", "drag.js")

@@ -37,6 +37,12 @@ def picture(figure: Any, description: Any, css: str = "", **params: Any) -> Box:
     return box
 
 
+def drawn(markup: Any, description: Any = "A table of figures", css: str = "") -> Box:
+    """A figure in HTML or SVG, which can be saved like any other."""
+    overlay = FigureOverlay(description=description, css_classes=["figure-overlay-place"])
+    return Box(html(markup), overlay, css=f"live {css}")
+
+
 def captions(texts: Sequence[str]) -> str:
     spans = "".join(f"<span>{text}</span>" for text in texts)
     return f'<div class="captions" style="--across: {len(texts)}">{spans}</div>'

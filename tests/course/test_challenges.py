@@ -266,7 +266,7 @@ def test_an_image_must_be_the_digit_changed(key):
     assert not met(key, image=MATERIAL.images[np.argmax(MATERIAL.labels == lie)])
 
 
-@pytest.mark.parametrize("key", [key for key in ON_IMAGE if key != "choose-the-lie/pixels"])
+@pytest.mark.parametrize("key", sorted({*ON_IMAGE} - {"choose-the-lie/pixels", "beyond/sticker"}))
 @pytest.mark.parametrize(("excess", "expected"), [(9e-7, True), (2e-6, False)])
 def test_an_image_may_exceed_its_budget_by_rounding_only(key, excess, expected):
     trial = trial_of(key)
