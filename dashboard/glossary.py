@@ -23,16 +23,22 @@ GLOSSARY = {
     "gradient": "For each pixel, how fast the loss rises when that pixel gets lighter.",
     "gradient masking": "A defence that makes the gradient useless to the attacker, and leaves "
     "the adversarial examples where they were.",
+    "interval bound": "A lowest and a highest value for each neuron, carried through the network "
+    "layer by layer. It is quick, but forgets that neurons move together.",
     "L-infinity norm": "The size of a change, taken as its largest change to any one pixel.",
     "L0 norm": "The size of a change, taken as the number of pixels that it touches.",
     "L1 norm": "The sum of the sizes of a list of numbers.",
     "L2 norm": "Straight-line length: the square root of the sum of the squares.",
+    "linear bound": "A bound that holds each ReLU between two straight lines, which makes the "
+    "whole network linear. It is also called a linear relaxation, and CROWN is one.",
     "logit": "The network’s raw score for a class. Softmax turns the logits into probabilities.",
     "loss": "A number that is low when the network is sure of the true class, and high when it "
     "leans to another. Training lowers it, and attacks raise it.",
     "norm": "A way to measure the size of a change.",
     "PGD": "Projected gradient descent: many small steps along the gradient’s sign, each brought "
     "back inside the budget.",
+    "ReLU": "A neuron that passes on a positive input, when it is on, and gives 0 for a negative "
+    "one, when it is off.",
     "robust accuracy": "The share of inputs that no allowed change can get misread. Attacks bound "
     "it from above, and certificates from below.",
     "spatial attack": "An attack that moves the whole image, by turning or shifting it.",

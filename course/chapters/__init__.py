@@ -8,6 +8,7 @@ ORDER = (
     "no-gradient",
     "false-security",
     "train",
+    "bounds",
     "proof",
     "beyond",
     "own-network",

@@ -50,9 +50,8 @@ def _with_sticker(trial: Trial) -> Evidence:
 @challenge(
     "shift",
     "One step aside",
-    task=f"Take a digit that is proved safe at {EPSILON} on the certified network, and fool that "
-    "network with a shift alone.",
-    hint="Try the diagonals. Most digits fall to one of them.",
+    task=f"Fool the certified network with a shift alone, on a digit proved safe at {EPSILON}.",
+    hint="Try the diagonals. If none of them works, take the next digit.",
     answer=_moves(right=SHIFTS, down=SHIFTS),
     automatic=True,
     own_settings=_MOVES,
@@ -65,7 +64,7 @@ def shift(trial: Trial) -> None:
 @challenge(
     "turn",
     "A slight tilt",
-    task="Do the same with a turn alone.",
+    task=f"Fool the certified network with a turn alone, on a digit proved safe at {EPSILON}.",
     hint="Most digits stand a turn. Set it to either end, and step through the digits.",
     answer=_moves(degrees=[DEGREES, -DEGREES]),
     automatic=True,
@@ -80,8 +79,9 @@ def turn(trial: Trial) -> None:
 @challenge(
     "sticker",
     "Four pixels",
-    task="Do the same with a sticker of at most 2 × 2 pixels.",
-    hint="The certified network trusts a few pixels a great deal. They lie near the middle.",
+    task="Fool the certified network with a sticker of at most 2 × 2 pixels, on a digit proved "
+    f"safe at {EPSILON}.",
+    hint="The certified network trusts a few pixels a great deal. Let the search find them.",
     answer=Answer(
         _with_sticker,
         network=["certified"],

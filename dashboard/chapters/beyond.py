@@ -36,7 +36,7 @@ CHANGE = "lab.victim", "lab.subject", "change", *MOVE, *STICKER
 class Beyond(Chapter):
     lead = """
     A proof holds for one **threat model**, and ours let each pixel change by epsilon. But an
-    attacker can also shift or turn the digit (a **spatial attack**), or put a small sticker on it
+    attacker can also shift or turn the digit (a **spatial attack**), or drag a sticker onto it
     (an **adversarial patch**). Choose the certified network, and fool it on a digit proved safe.
     """
     takeaway = """

@@ -12,6 +12,8 @@ from fooled.dashboard import Lab, digit_image, live
 MOVES = {
     "lesson": "change=0.05&dimensions=784",
     "inside": "step_share=0.15&steps=7",
+    "beyond": "change=sticker&size=2&top=9",
+    "bounds": "x=0.4&splits=AD",
     "false-security": "factor=100&opinion=pgd",
 }
 
