@@ -7,14 +7,12 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from benchmarks import peers
+from benchmarks.peers import PEERS, fastest_peer
 from benchmarks.timing import Row, duration, side_by_side, speedup
 from fooled.artifacts import load_digits, load_network
 from fooled.core import Network, accuracy_curve, attack
 from fooled.core.inputs import chunks
-from fooled.core.network import Floats, Integers
-
-PEERS = {"Foolbox": peers.foolbox_pgd, "torchattacks": peers.torchattacks_pgd, "ART": peers.art_pgd}
+from fooled.core.network import Floats
 
 
 def measure() -> Iterator[Row]:
@@ -51,7 +49,7 @@ def one_digit(name: str) -> Row:
 
 def curve(name: str, network: Network, count: int, epsilons: Floats) -> Row:
     images, labels = load_digits(count)
-    peer, batch = fastest_peer(network, images[:2000], labels[:2000])
+    peer, batch = fastest_peer(network, images[:1000], labels[:1000], (250, 500, 1000))
     run, curves = PEERS[peer](network, images, labels, batch), {}
     seconds = side_by_side(
         3,
@@ -65,19 +63,7 @@ def curve(name: str, network: Network, count: int, epsilons: Floats) -> Row:
     if gaps.min() < -0.0101 or gaps.max() > 0.0301:
         raise AssertionError(f"The curves differ: {curves}")
     work = f"ten-step curve, {name}, {count:,} digits at {len(epsilons)} epsilons from 0 to 0.3"
-    return speedup(work, seconds["ours"], peer, seconds["theirs"], 2)
-
-
-def fastest_peer(network: Network, images: Floats, labels: Integers) -> tuple[str, int]:
-    """The peer, and its batch size, that is quickest on these digits."""
-    sizes = {min(size, len(images)) for size in (250, 500, 2000)}
-    settings = {f"{peer} {batch}": (peer, batch) for peer in PEERS for batch in sizes}
-    runs = {
-        key: partial(PEERS[peer](network, images, labels, batch), 0.1)
-        for key, (peer, batch) in settings.items()
-    }
-    seconds = side_by_side(3, **runs)
-    return settings[min(seconds, key=seconds.get)]
+    return speedup(work, seconds["ours"], peer, seconds["theirs"], 2.5)
 
 
 def against_products(name: str) -> Row:

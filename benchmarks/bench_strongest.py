@@ -31,9 +31,10 @@ def measure() -> Iterator[Row]:
         yield compare(f"a new {deeper}", deeper, "l2", 1.3)
 
 
-def compare(name: str, network: Network, norm: str, epsilon: float) -> Row:
-    images, labels = load_digits(DIGITS)
-    autoattack, found = peers.autoattack(network, images, labels, norm), {}
+def compare(name: str, model: peers.Model, norm: str, epsilon: float, digits: int = DIGITS) -> Row:
+    network = model if isinstance(model, Network) else load_network(model)
+    images, labels = load_digits(digits)
+    autoattack, found = peers.autoattack(model, images, labels, norm), {}
     seconds = side_by_side(
         1,
         ours=lambda: found.update(
@@ -44,5 +45,5 @@ def compare(name: str, network: Network, norm: str, epsilon: float) -> Row:
     ours, theirs = ((network.answers(found[side]) == labels).sum() for side in ("ours", "theirs"))
     if ours > theirs:
         raise AssertionError(f"On {name}, we leave {ours} digits and AutoAttack {theirs}.")
-    work = f"strongest, {name}, {norm} {epsilon}: leaves {ours} of {DIGITS}, AutoAttack {theirs}"
+    work = f"strongest, {name}, {norm} {epsilon}: leaves {ours} of {digits}, AutoAttack {theirs}"
     return speedup(work, seconds["ours"], "AutoAttack", seconds["theirs"], 20)

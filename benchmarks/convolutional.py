@@ -1,5 +1,7 @@
 """Three well-known convolutional networks, trained briefly on the shipped training digits."""
 
+from functools import cache
+
 import torch
 from torch import nn
 
@@ -30,6 +32,7 @@ def pytorch_example() -> nn.Module:
 MODELS = {"LeNet": (lenet, 3), "strided": (strided, 3), "PyTorch's example": (pytorch_example, 1)}
 
 
+@cache
 def trained(name: str) -> nn.Module:
     torch.manual_seed(0)
     build, epochs = MODELS[name]

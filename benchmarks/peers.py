@@ -6,6 +6,7 @@ to attacked rows of pixels. Only that function is timed.
 
 import logging
 from collections.abc import Callable
+from functools import partial
 
 import foolbox
 import numpy as np
@@ -16,16 +17,20 @@ from art.estimators.classification import PyTorchClassifier
 from pyautoattack import AutoAttack
 from support.networks import as_torch
 
+from benchmarks.timing import side_by_side
 from fooled.core.network import Floats, Integers, Network
 
 Run = Callable[[float], Floats]
+Model = Network | torch.nn.Module
 
 logging.disable(logging.WARNING)
 
 
-def model(network: Network) -> torch.nn.Module:
+def model(network: Model) -> torch.nn.Module:
     """Frozen weights spare the peers from computing their gradients."""
-    return torch.nn.Sequential(torch.nn.Flatten(), as_torch(network)).requires_grad_(False).eval()
+    if isinstance(network, Network):
+        network = torch.nn.Sequential(torch.nn.Flatten(), as_torch(network))
+    return network.requires_grad_(False).eval()
 
 
 def in_batches(attack: Callable, images: Floats, labels: Integers, batch: int) -> Run:
@@ -40,7 +45,7 @@ def in_batches(attack: Callable, images: Floats, labels: Integers, batch: int) -
 
 
 def by_foolbox(
-    network: Network,
+    network: Model,
     images: Floats,
     labels: Integers,
     attack: foolbox.Attack,
@@ -60,12 +65,12 @@ def by_foolbox(
     return in_batches(run, images, labels, batch)
 
 
-def foolbox_pgd(network: Network, images: Floats, labels: Integers, batch: int = 500) -> Run:
+def foolbox_pgd(network: Model, images: Floats, labels: Integers, batch: int = 500) -> Run:
     attack = foolbox.attacks.LinfPGD(rel_stepsize=0.25, steps=10, random_start=False)
     return by_foolbox(network, images, labels, attack, batch=batch)
 
 
-def torchattacks_pgd(network: Network, images: Floats, labels: Integers, batch: int = 500) -> Run:
+def torchattacks_pgd(network: Model, images: Floats, labels: Integers, batch: int = 500) -> Run:
     attack = torchattacks.PGD(model(network), steps=10, random_start=False)
 
     def run(x: torch.Tensor, y: torch.Tensor, epsilon: float) -> torch.Tensor:
@@ -75,14 +80,14 @@ def torchattacks_pgd(network: Network, images: Floats, labels: Integers, batch: 
     return in_batches(run, images, labels, batch)
 
 
-def art_classifier(network: Network) -> PyTorchClassifier:
+def art_classifier(network: Model) -> PyTorchClassifier:
     loss = torch.nn.CrossEntropyLoss()
     return PyTorchClassifier(
-        model(network), loss, (784,), 10, clip_values=(0, 1), device_type="cpu"
+        model(network), loss, (1, 28, 28), 10, clip_values=(0, 1), device_type="cpu"
     )
 
 
-def art_pgd(network: Network, images: Floats, labels: Integers, batch: int = 500) -> Run:
+def art_pgd(network: Model, images: Floats, labels: Integers, batch: int = 500) -> Run:
     attack = ProjectedGradientDescentPyTorch(
         art_classifier(network), max_iter=10, batch_size=batch, verbose=False
     )
@@ -90,13 +95,30 @@ def art_pgd(network: Network, images: Floats, labels: Integers, batch: int = 500
 
     def run(epsilon: float) -> Floats:
         attack.eps, attack.eps_step = epsilon, epsilon / 4
-        return attack.generate(images, one_hot)
+        return attack.generate(images.reshape(-1, 1, 28, 28), one_hot).reshape(images.shape)
 
     return run
 
 
+PEERS = {"Foolbox": foolbox_pgd, "torchattacks": torchattacks_pgd, "ART": art_pgd}
+
+
+def fastest_peer(
+    network: Model, images: Floats, labels: Integers, batches: tuple[int, ...]
+) -> tuple[str, int]:
+    """The peer, and its batch size, that is quickest on these digits."""
+    sizes = {min(size, len(images)) for size in batches}
+    settings = {f"{peer} {batch}": (peer, batch) for peer in PEERS for batch in sizes}
+    runs = {
+        key: partial(PEERS[peer](network, images, labels, batch), 0.1)
+        for key, (peer, batch) in settings.items()
+    }
+    seconds = side_by_side(3, **runs)
+    return settings[min(seconds, key=seconds.get)]
+
+
 def autoattack(
-    network: Network, images: Floats, labels: Integers, norm: str, only: str | None = None
+    network: Model, images: Floats, labels: Integers, norm: str, only: str | None = None
 ) -> Run:
     """The standard version, or `only` one of its parts with the standard settings."""
     wrapped = model(network)

@@ -5,7 +5,6 @@
 
 import argparse
 from collections.abc import Iterator
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -94,13 +93,18 @@ def transfer() -> Table:
             yield source, name, *counts(name, mine, by_foolbox(source, PGD["linf"], 0.15))
 
 
-def beside_autoattack(method: str, only: str | None) -> Table:
+def square() -> Table:
+    yield "network", "norm", "epsilon", "Fooled", "AutoAttack"
+    for name, norm, epsilon in SETTINGS:
+        theirs = peers.autoattack(NETWORKS[name], IMAGES, LABELS, norm, only="square")(epsilon)
+        yield name, norm, epsilon, *counts(name, ours(name, epsilon, "square", norm=norm), theirs)
+
+
+def strongest() -> Table:
     yield "network", "norm", "epsilon", "Fooled", "AutoAttack", "only AutoAttack"
     for name, norm, epsilon in SETTINGS:
-        mine = succeeded(name, ours(name, epsilon, method, norm=norm))
-        theirs = succeeded(
-            name, peers.autoattack(NETWORKS[name], IMAGES, LABELS, norm, only)(epsilon)
-        )
+        mine = succeeded(name, ours(name, epsilon, "strongest", norm=norm))
+        theirs = succeeded(name, peers.autoattack(NETWORKS[name], IMAGES, LABELS, norm)(epsilon))
         yield name, norm, epsilon, mine.sum(), theirs.sum(), (theirs & ~mine).sum()
 
 
@@ -155,9 +159,9 @@ def patch() -> Table:
         yield name, *counts(name, *(result.images for result in results))
 
 
-TABLES = {t.__name__: t for t in (noise, fgsm, pgd, transfer, sparse, smallest, spatial, patch)} | {
-    "square": partial(beside_autoattack, "square", only="square"),
-    "strongest": partial(beside_autoattack, "strongest", only=None),
+TABLES = {
+    table.__name__: table
+    for table in (noise, fgsm, pgd, transfer, sparse, smallest, square, strongest, spatial, patch)
 }
 
 
