@@ -23,7 +23,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 # Every cache has the first three, which load with the page. The others load when asked for.
 REQUIRED = ("standard", "adversarial", "certified")
-SHIPPED = REQUIRED
+SHIPPED = (*REQUIRED, "convolutional", "surrogate")
 PACKAGED = Path(__file__).parent / "data"
 
 Arrays = dict[str, NDArray[Any]]

@@ -10,23 +10,26 @@ from fooled.artifacts import cache
 from fooled.artifacts.digits import AVAILABLE, PAGE_DIGITS, as_pixels
 from fooled.artifacts.reference import CURVE_DIGITS, EPSILONS, FULL_TEST_EPSILON
 from fooled.batch import autograd, mnist
-from fooled.batch.curves import Bar, Progress, Round, bound_curves, step_curves
+from fooled.batch.curves import Bar, Progress, Round, bound_curves, step_curves, under_threats
 from fooled.batch.recipes import RECIPES, Recipe
 from fooled.batch.staging import StagedCache
 from fooled.batch.training import train
 from fooled.core.proofs.verdicts import SHORT_SEARCH
+from fooled.core.threats import THREATS
 from fooled.readers.networks import npz_bytes, read_npz
 
 # The searches for each network's curves. The longest go only to the stops where many are open.
 SHORT_ROUNDS = (Round(SHORT_SEARCH),)
-ROUNDS = dict.fromkeys(
+ROUNDS: dict[str, Sequence[Round]] = dict.fromkeys(
     ("standard", "adversarial", "certified"), (*SHORT_ROUNDS, Round(2e10), Round(1e11, 6))
 )
+# With thousands of ReLUs undecided, a short search adds nothing to the bounds.
+ROUNDS["convolutional"] = (Round(0),)
 # Where an unfinished build keeps the verdicts of its searches.
 SEARCHES = "unfinished-searches"
 
 # Raise one of these when a change to the code changes what it makes.
-REVISIONS = {"training": 1, "steps": 1, "bounds": 2}
+REVISIONS = {"training": 1, "steps": 1, "bounds": 2, "threats": 1}
 
 
 def build(
@@ -79,6 +82,8 @@ def build(
         staged.provide(f"{name}-steps", steps, sources, lambda: cache.pack(step_curves(*job)))
         curves = partial(bound_curves, *job, searches, state)
         staged.provide(f"{name}-bounds", bounds, sources, lambda: cache.pack(curves()))
+        threats = _settings("threats", digits=CURVE_DIGITS, threats=list(THREATS))
+        staged.provide(f"{name}-threats", threats, sources, lambda: cache.pack(under_threats(*job)))
 
     for name, recipe in recipes.items():
         network_and_curves(name, recipe)

@@ -17,6 +17,7 @@ from fooled.core.inputs import chunks
 from fooled.core.network import Flags, Floats, Integers, Network
 from fooled.core.proofs import certify, proved
 from fooled.core.proofs.search import Search
+from fooled.core.threats import THREATS
 from fooled.readers.files import write_atomically
 
 # Given a description and a number of steps, gives the function to call after each step.
@@ -43,6 +44,16 @@ def step_curves(network: Network, images: Floats, labels: Integers, progress: Pr
             right = partial(autograd.still_right, network, method=method)
             arrays[method] = np.array([right(*first, epsilon) for epsilon in EPSILONS])
             arrays[f"full_{method}"] = right(images, labels, FULL_TEST_EPSILON).mean()
+            advance()
+    return arrays
+
+
+def under_threats(network: Network, images: Floats, labels: Integers, progress: Progress) -> Arrays:
+    """Which of the curves' digits each threat model leaves right."""
+    arrays = {}
+    with progress("other threats", len(THREATS)) as advance:
+        for key, threat in THREATS.items():
+            arrays[key] = threat.still_right(network, images[:CURVE_DIGITS], labels[:CURVE_DIGITS])
             advance()
     return arrays
 

@@ -1,7 +1,7 @@
 """The three ways to train a network, and the shipped networks' recipes."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 
 from fooled.core.inputs import check_amount, check_count, check_epsilon
@@ -72,4 +72,8 @@ RECIPES = {
     "standard": STANDARD,
     "adversarial": Recipe("adversarial", epochs=20, weight_decay=0.02, epsilon=0.1),
     "certified": Recipe("certified", epochs=200, weight_decay=0.01, epsilon=0.1),
+    "convolutional": replace(
+        STANDARD, filters=(8, 16), hidden=(64,), epochs=15, learning_rate=0.02
+    ),
+    "surrogate": replace(STANDARD, hidden=(96,), seed=1),
 }

@@ -50,4 +50,4 @@ def attack_8bit(
 
 def as_pixels(levels: ArrayLike) -> Floats:
     """Grey levels from 0 to 255, as floats from 0 to 1."""
-    return np.divide(levels, 255, dtype=np.float32)
+    return np.asarray(levels, np.float32) / 255

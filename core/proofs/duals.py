@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fooled.core.arrays import Floats, product
 from fooled.core.proofs.cases import Cases, chords
@@ -101,6 +102,6 @@ def optimise(
     return replace(cases, lowest=bound.lowest(), coefficients=bound.on_relus), images
 
 
-def _sides(cases: Cases) -> Floats:
+def _sides(cases: Cases) -> NDArray[np.int8]:
     """1 for a ReLU that is on in all of its case, -1 for one that is off, and else 0."""
     return (cases.lower >= 0).astype(np.int8) - (cases.upper <= 0)

@@ -39,10 +39,9 @@ class Program:
 
     @cached_property
     def in_float32(self) -> "Program":
-        on_pixels, bias, rounding, *on_relus = (
-            part.astype(np.float32)
-            for part in (self.on_pixels, self.bias, self.rounding, *self.on_relus)
-        )
+        parts = self.on_pixels, self.bias, self.rounding, *self.on_relus
+        converted: list[Floats] = [part.astype(np.float32) for part in parts]
+        on_pixels, bias, rounding, *on_relus = converted
         return replace(self, on_pixels=on_pixels, on_relus=on_relus, bias=bias, rounding=rounding)
 
     @cached_property

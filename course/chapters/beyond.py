@@ -1,4 +1,5 @@
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -37,8 +38,8 @@ def _expect_move_to_flip(trial: Trial, how: str) -> None:
 
 
 def _moves(**plan: range | list[int]) -> Answer:
-    still = {"degrees": [0], "right": [0], "down": [0]}
-    return Answer(network=["certified"], change=["move"], digit=DIGITS, **still | plan)
+    still: dict[str, Any] = {"degrees": [0], "right": [0], "down": [0]} | plan
+    return Answer(network=["certified"], change=["move"], digit=DIGITS, **still)
 
 
 def _with_sticker(trial: Trial) -> Evidence:

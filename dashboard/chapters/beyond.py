@@ -95,7 +95,7 @@ class Beyond(Chapter):
             controls.button("Find the worst", controls.settling(lab, self.find_worst)),
             css="toolbar",
         )
-        attacked = digits.attacked_digit(self.attacked, css="movable")
+        attacked: Any = digits.attacked_digit(self.attacked, css="movable")
         surface = Box(DragSurface(self._drag), css="sticker-place", visible=sticking)
         surface.styles = self._outline
         attacked[0].append(surface)

@@ -198,7 +198,8 @@ def _try_every_pair(material: Material, network: Network, epsilon: float) -> Ste
             yield None
             batch = network, material.images[digits[rows]], material.labels[digits[rows]], epsilon
             fooled[rows] = attack(*batch, "pgd", target=targets[rows], steps=TARGETED_STEPS).fooled
-        turned = turned | {(label, t): digits[fooled & (targets == t)].tolist() for t in others}
+        into = {(label, int(t)): digits[fooled & (targets == t)].tolist() for t in others}
+        turned = turned | into
         yield (label + 1) / 10, turned
 
 

@@ -169,7 +169,7 @@ class FalseSecurity(Chapter):
 
     @param.depends("lab.result", "factor", "opinion")
     def _works(self) -> list[SlowWork[Any]]:
-        here = [self.second_image(), self.seeming(), self.second()]
+        here: list[SlowWork[Any]] = [self.second_image(), self.seeming(), self.second()]
         return [*here, self.unlimited(), self.seeming_curve(), self.second_curve()]
 
     @param.depends(*ALL)

@@ -75,12 +75,8 @@ class Lesson(Chapter, Regression):
 
     def after(self) -> list[Viewable]:
         things = [
-            Box(
-                html(f"<h3>{title}</h3><p>{text}</p>"),
-                self._set_up(label, *settings),
-                css="thing",
-            )
-            for (label, *settings), (title, text) in THINGS_TO_TRY.items()
+            Box(html(f"<h3>{title}</h3><p>{text}</p>"), self._set_up(*start), css="thing")
+            for start, (title, text) in THINGS_TO_TRY.items()
         ]
         section = Box(html("<h2>Things to try</h2>"), Box(*things, css="cards"), css="section")
         return [section, self.why_it_works()]

@@ -36,7 +36,7 @@ class BrowserStorage(Component):
         progress.param.watch(self._write, "entries")
 
     def _receive(self, entries: Entries, kept: bool, query: str | None = None) -> None:
-        self._in_browser = (self._in_browser or {}) | entries
+        self._in_browser = {**(self._in_browser or {}), **entries}
         self._progress.kept = kept
         self._progress.store(entries)
         if query is not None:
@@ -47,7 +47,8 @@ class BrowserStorage(Component):
         if (theirs := self._in_browser) is None:
             return
         ours = self._progress.entries
-        changes = {key: ours.get(key) for key in theirs | ours if ours.get(key) != theirs.get(key)}
+        keys = {**theirs, **ours}
+        changes = {key: ours.get(key) for key in keys if ours.get(key) != theirs.get(key)}
         self._in_browser = dict(ours)
         if changes:
             self._send_msg({"entries": changes})

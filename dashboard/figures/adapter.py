@@ -72,7 +72,7 @@ def _layout(figure: Any) -> list[Any] | None:
     frame = _options(figure, "plot")
     fixed = [None not in frame.get(limit, [None]) for limit in LIMITS]
     movable = {limit for limit, is_fixed in zip(LIMITS, fixed, strict=True) if is_fixed}
-    layout = [_without(frame, movable)]
+    layout: list[Any] = [_without(frame, movable)]
     for layer in _layers(figure):
         style = _options(layer, "style")
         if not isinstance(layer, WRITABLE) or any(_reads_data(v, layer) for v in style.values()):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import product
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -22,11 +23,11 @@ _HATCH = f"""<pattern id="open" width="6" height="6" patternUnits="userSpaceOnUs
 patternTransform="rotate(45)"><path d="M1 0V6" stroke="{GREY}" stroke-opacity=".5"/></pattern>"""
 
 
-def number(value: float) -> str:
+def number(value: SupportsFloat) -> str:
     return f"{round(float(value), 2) + 0.0:.2f}".replace("-", "−")
 
 
-def span(lower: float, upper: float) -> str:
+def span(lower: SupportsFloat, upper: SupportsFloat) -> str:
     return f"{number(lower)} to {number(upper)}"
 
 
@@ -143,8 +144,8 @@ def _relu(lower: float, upper: float, is_split: bool) -> str:
     def drawn(*points: tuple[float, float]) -> Floats:
         return np.array(points) / reach * (40, -44) + (50, 73)
 
-    bottom, top = ReLU().bounds(lower, upper)
-    graph = drawn((lower, bottom), np.clip((0, 0), (lower, bottom), (upper, top)), (upper, top))
+    bottom, top, bend = max(lower, 0), max(upper, 0), min(max(lower, 0), upper)
+    graph = drawn((lower, bottom), (bend, bottom), (upper, top))
     box = drawn((lower, bottom), (upper, bottom), (upper, top), (lower, top))
     return (
         _shape(box, BY_INTERVALS)
@@ -168,8 +169,8 @@ def lead_bars(square: Square, cases: Sequence[Case]) -> str:
 
 
 def _bar(name: str, lowest: float, highest: float, truth: Floats, colour: str) -> str:
-    def stretch(lower: float, upper: float) -> str:
-        left, right = np.clip(0.5 + np.array([lower, -upper]) / (2 * REACH), 0, 1)
+    def stretch(lower: SupportsFloat, upper: SupportsFloat) -> str:
+        left, right = np.clip(0.5 + np.array([lower, upper]) * (1, -1) / (2 * REACH), 0, 1)
         return f"left: {left:.1%}; right: {right:.1%}"
 
     bar = "<small>no input is here</small>"

@@ -68,5 +68,6 @@ def runs_chart(
     names = np.array([f"{budget:g}" for budget in series["fgsm"]], str)
     aside = x > 94
     labels = _NAMES.clone(points(x + 3.2 * aside, y + 6 * ~aside) | {"Label": names})
-    ring = dots(*np.reshape(now, (-1, 2)).T, "#ffffff", 17, INK)
+    x, y = np.reshape(now, (-1, 2)).T
+    ring = dots(x, y, "#ffffff", 17, INK)
     return _RUNS.clone([ring, *layers, labels])

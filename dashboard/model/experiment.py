@@ -28,13 +28,13 @@ class Experiment(Model):
     digit = param.Integer(0, bounds=WHOLE_RANGES["digit"], label="Test digit")
     own_digit = param.Boolean(False, doc="Whether `drawing` takes the test digit's place.")
 
-    drawing: Drawing = param.Parameter(Drawing())
-    added: dict[str, Network] = param.Dict({}, doc="The student's networks, by name.")
+    drawing: param.Parameter[Drawing] = param.Parameter(Drawing())
+    added: param.Dict[dict[str, Network]] = param.Dict({}, doc="The student's networks, by name.")
 
     # The outputs. They change together, after any of the above.
-    victim: Network = param.Parameter(doc="The chosen network.")
-    subject: Digit = param.Parameter(doc="The chosen digit.")
-    result: AttackResult = param.Parameter(doc="The chosen attack, on a batch of one.")
+    victim: param.Parameter[Network] = param.Parameter(doc="The chosen network.")
+    subject: param.Parameter[Digit] = param.Parameter(doc="The chosen digit.")
+    result: param.Parameter[AttackResult] = param.Parameter(doc="The attack, on a batch of one.")
     original = param.Array()
     change = param.Array()
     attacked = param.Array()
@@ -105,7 +105,7 @@ class Experiment(Model):
         among = np.arange(len(labels)) if label is None else np.flatnonzero(labels == label)
         here = np.searchsorted(among, self.digit, "right") - 1
         here += places < 0 and among[here] != self.digit
-        self.show_digit(among[(here + places) % len(among)])
+        self.show_digit(int(among[(here + places) % len(among)]))
 
     def draw(self, drawing: Drawing) -> None:
         with param.parameterized.batch_call_watchers(self):

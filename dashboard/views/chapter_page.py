@@ -25,8 +25,8 @@ class ChapterPage(View):
     def content(self) -> Box:
         chapter, outline, lab = self.chapter, self.outline, self.lab
         praise = pn.bind(lambda titles: titles and f"Challenge met: {titles}", lab.param.praise)
-        top = [Box(message(praise, "praise"), css="overlay"), self._lead()]
-        stage = [controls.bar(lab, *chapter.controls()), chapter.__panel__()]
+        top: list[Any] = [Box(message(praise, "praise"), css="overlay"), self._lead()]
+        stage: list[Any] = [controls.bar(lab, *chapter.controls()), chapter.__panel__()]
         if lab.present:
             return Box(*top, Box(*stage, css="stage"), css="present", role="article")
         top += [markdown(outline.text, "card")] if outline.text else []

@@ -49,7 +49,7 @@ def following(widget: Any, value: Any, choose: Callable[[Any], object], **shown:
             choose(event.new)
             refresh()  # The model may have refused it.
 
-    refresh = pn.bind(show, value, **shown, watch=True)
+    refresh: Callable[..., None] = pn.bind(show, value, **shown, watch=True)
     refresh()
     widget.param.watch(on_change, "value")
     return widget
@@ -76,9 +76,7 @@ def titled(keys: Iterable[Any]) -> dict[str, Any]:
     return {words.title(key): key for key in keys}
 
 
-def choice(
-    lab: Experiment | None, parameter: param.Selector, options: Any = None, **params: Any
-) -> Box:
+def choice(lab: Experiment | None, parameter: Any, options: Any = None, **params: Any) -> Box:
     choose = settling(lab, lambda value: setattr(parameter.owner, parameter.name, value))
     return radios(
         parameter.label, options or titled(parameter.objects), parameter, choose, **params

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import product, starmap
 from typing import Any
 
 import holoviews as hv
@@ -63,16 +64,13 @@ class StepCurves(Viewer):
     @cached("lab.added", "lab.network", "lab.attack", "lab.computed")
     def lines(self) -> list[hv.Curve]:
         lab = self.lab
-        return [
-            curve(
-                *lab.curves().line(network, method),
-                colour_of(network),
-                DASHES[method],
-                2.8 if method == lab.attack else 1.5,
-            )
-            for network in lab.beside(*FIRST_NETWORKS)
-            for method in lab.methods
-        ]
+
+        def line(network: str, method: str) -> hv.Curve:
+            x, y = lab.curves().line(network, method)
+            width = 2.8 if method == lab.attack else 1.5
+            return curve(x, y, colour_of(network), DASHES[method], width)
+
+        return list(starmap(line, product(lab.beside(*FIRST_NETWORKS), lab.methods)))
 
     @param.depends("lab.result", "lab.computed")
     def chart(self) -> hv.Overlay:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import holoviews as hv
 import numpy as np
 import panel as pn
 
@@ -33,7 +34,7 @@ class Attacked(NamedTuple):
 
     @property
     def largest(self) -> str:
-        return words.budget(np.abs(self.image - self.digit.pixels).max())
+        return words.budget(float(np.abs(self.image - self.digit.pixels).max()))
 
 
 def reading(probabilities: Floats, label: int | None) -> str:
@@ -114,6 +115,8 @@ def probabilities(
     def describe(before: Floats, after: Floats) -> str:
         return f"Before: {words.in_words(before)}. After: {words.in_words(after)}."
 
-    bars = pn.bind(lambda *both: probability_bars(*both, colour_of(lab.network)), before, after)
-    chart = picture(bars, pn.bind(describe, before, after), "bars")
+    def bars(before: Floats, after: Floats) -> hv.Overlay:
+        return probability_bars(before, after, colour_of(lab.network))
+
+    chart = picture(pn.bind(bars, before, after), pn.bind(describe, before, after), "bars")
     return Box(html(pn.bind(heading, lab.param.network)), chart)

@@ -2,11 +2,15 @@
 
 import json
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from fooled.artifacts import cache, load_digits, load_network, load_reference
+from fooled.artifacts.material import load_material
 
 
 @pytest.fixture
@@ -31,10 +35,31 @@ def swap_networks(manifest):
 def test_the_page_needs_only_its_own_small_files(folder):
     assert sum(path.stat().st_size for path in folder.iterdir()) <= 820_000
     assert len(load_digits(500)[0]) == 500
-    assert {load_network(name).shape for name in cache.SHIPPED} == {(784, 64, 32, 10)}
+    assert {load_network(name).shape for name in cache.REQUIRED} == {(784, 64, 32, 10)}
     assert load_reference().right["certified"]["proved"].shape == (61, 200)
     with pytest.raises(ValueError, match=r"test-digits.* is missing"):
         load_digits(501)
+
+
+def test_the_other_networks_are_listed_and_read_only_when_asked_for(folder):
+    material = load_material.__wrapped__()
+    assert tuple(material.networks) == tuple(material.right) == cache.SHIPPED
+    with pytest.raises(ValueError, match=r"convolutional.* is missing"):
+        material.networks["convolutional"]
+
+
+def test_a_cache_of_the_first_three_networks_still_grades(folder):
+    def drop_the_rest(manifest):
+        entries = manifest["artifacts"].items()
+        manifest["artifacts"] = {name: e for name, e in entries if (folder / e["file"]).exists()}
+
+    edit_manifest(folder, drop_the_rest)
+    assert tuple(load_material.__wrapped__().networks) == cache.REQUIRED
+    with pytest.raises(ValueError, match=r"does not list surrogate.*fooled build"):
+        load_network("surrogate")
+    hand_in = Path(__file__).parents[1] / "course" / "samples" / "hand-in-1.json"
+    command = [sys.executable, "-m", "fooled.cli", "grade", hand_in, "--out", folder / "out.csv"]
+    assert "graded: 1" in subprocess.run(command, capture_output=True, text=True).stderr
 
 
 @pytest.mark.parametrize(

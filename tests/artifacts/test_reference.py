@@ -5,8 +5,10 @@ import pytest
 
 from fooled.artifacts import load_digits, load_network, load_reference
 from fooled.artifacts.cache import SHIPPED
+from fooled.artifacts.threats import cached_threats
 from fooled.core import accuracy_curve, still_right
 from fooled.core.proofs import certify, proved
+from fooled.core.threats import THREATS
 
 # Of a curve's 12,200 verdicts, so many may differ: the reference is float64 and the page float32.
 TIES = {"noise": 1, "fgsm": 3, "pgd": 6}
@@ -22,7 +24,7 @@ def test_the_numpy_attacks_reproduce_the_reference_digit_by_digit(name, method):
 
 
 @pytest.mark.parametrize(
-    ("name", "floor"), [("standard", 0.978), ("adversarial", 0.96), ("certified", 0.95)]
+    ("name", "floor"), list(zip(SHIPPED, (0.978, 0.96, 0.95, 0.987, 0.978), strict=True))
 )
 def test_clean_accuracy_on_the_full_test_set(name, floor):
     images, labels = load_digits()
@@ -55,8 +57,23 @@ def test_the_bounds_bracket_the_truth(name):
         assert (right["proved"] <= right[method]).all()
     for method in ("attacked", "proved", "proved_quickly"):
         assert (right[method][1:] <= right[method][:-1]).all()
-    live = proved(load_network(name), *load_digits(200), 0.1)
-    assert (live <= right["proved_quickly"][AT_A_TENTH]).all()
+    count, stop = (10, 8) if name == "convolutional" else (200, AT_A_TENTH)
+    live = proved(load_network(name), *load_digits(count), load_reference().epsilons[stop])
+    assert (live <= right["proved_quickly"][stop, :count]).all()
+
+
+def test_convolutions_are_no_defence_and_a_plain_surrogate_transfers():
+    digits, surrogate = load_digits(200), load_network("surrogate")
+    assert accuracy_curve(load_network("convolutional"), *digits, [0.15], "pgd")[0] < 0.05
+    options = {"method": "transfer", "source": surrogate}
+    assert accuracy_curve(load_network("standard"), *digits, [0.1], **options)[0] < 0.45
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_the_cached_threats_are_those_measured_live(name):
+    cached, digits = cached_threats(name), load_digits(200)
+    assert list(cached) == list(THREATS)
+    assert np.sum(cached["shift"] != THREATS["shift"].still_right(load_network(name), *digits)) <= 1
 
 
 def test_the_offline_search_closes_most_of_what_the_bounds_leave():

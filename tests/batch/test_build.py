@@ -15,7 +15,7 @@ from fooled.cli.main import main
 from fooled.core import still_right
 
 SMALL = {
-    name: replace(recipe, epochs=10, hidden=(6,), batch_size=10) for name, recipe in RECIPES.items()
+    name: replace(RECIPES[name], epochs=10, hidden=(6,), batch_size=10) for name in cache.REQUIRED
 }
 ROUNDS = dict.fromkeys(SMALL, (curves.Round(1e8),))
 CHANGED = SMALL | {"certified": replace(SMALL["certified"], seed=1)}
@@ -45,7 +45,7 @@ def original(tmp_path_factory):
         patch.setattr(curves, "CURVE_DIGITS", 10)
         patch.setenv("LOKY_MAX_CPU_COUNT", "1")
         job = {"force": True, "recipes": SMALL, "rounds": ROUNDS}
-        assert len(build(root / "cache", root / "mnist", progress_until(), **job)) == 12
+        assert len(build(root / "cache", root / "mnist", progress_until(), **job)) == 15
         yield root
 
 
@@ -93,7 +93,7 @@ def test_an_interrupted_build_leaves_the_old_cache_and_is_carried_on(folder, reb
     with pytest.raises(KeyboardInterrupt):
         rebuild(CHANGED, last="certified, full test set")
     assert contents(folder).items() >= before.items()
-    assert rebuild(CHANGED) == ["certified-bounds"]
+    assert rebuild(CHANGED) == ["certified-bounds", "certified-threats"]
     after = contents(folder)
     assert len(after) == len(before)
     assert {name.split(".")[0] for name in before.keys() - after.keys()} >= {"certified"}
@@ -106,7 +106,8 @@ def test_an_interrupted_forced_build_is_carried_on_and_keeps_nothing_old(folder,
     with pytest.raises(KeyboardInterrupt):
         rebuild(last="certified, training", force=True)
     (folder / ".01234567.89abcdef.partial").write_text("cut short")
-    assert rebuild(force=force) == ["certified", "certified-steps", "certified-bounds"]
+    parts = "", "-steps", "-bounds", "-threats"
+    assert rebuild(force=force) == [f"certified{part}" for part in parts]
     assert contents(folder) == before
 
 

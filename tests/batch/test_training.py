@@ -110,6 +110,7 @@ def test_the_seed_alone_decides_the_network():
         ("12,8,6", (784, 12, 8, 6, 10)),
         ("784-10", (784, 10)),
         ("784-c2-c3-12-10", (784, 2 * 14 * 14, 3 * 7 * 7, 12, 10)),
+        ("surrogate", (784, 96, 10)),
     ],
 )
 def test_the_command_saves_the_network_it_reports_on(shape, widths, tmp_path, monkeypatch, capsys):
