@@ -85,6 +85,7 @@ def test_views_that_are_thrown_away_or_closed_leave_no_watchers():
         Drawn(getattr(dashboard, name)(lab)).layout.clear()
     assert watchers(lab) == alone
 
+    lab.view_of("train")  # Its run is followed for as long as the lab lives.
     Drawn(lab)
     open_lesson = watchers(lab)
     for chapter in [*CHAPTERS, "lesson"]:

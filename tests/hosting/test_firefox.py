@@ -31,7 +31,9 @@ def student(request, tmp_path_factory):
     place, resisting = request.param
     url, downloads = request.getfixturevalue(place), tmp_path_factory.mktemp("downloads")
     with firefox(downloads, {"privacy.resistFingerprinting": resisting}) as browser:
-        yield FirefoxStudent(browser, url, downloads).open("?epsilon=0")
+        student = FirefoxStudent(browser, url, downloads).open("?epsilon=0")
+        student.resisting = resisting
+        yield student
 
 
 def test_the_lesson_and_the_hand_in(student, tmp_path, capsys):
@@ -58,6 +60,10 @@ def test_a_photo_is_read_and_its_saved_attack_reads_back_exactly(student, tmp_pa
     photo = handwriting.photo(handwriting.strokes(seven, rng), rng)
     (tmp_path / "photo.jpg").write_bytes(handwriting.encoded(photo, "JPEG"))
     student.go_to("Your own digit").upload("Upload a picture", tmp_path / "photo.jpg")
+    if student.resisting:
+        student.find("*", "to resist fingerprinting")
+        Image.fromarray(np.uint8(255 * seven).reshape(28, 28)).save(tmp_path / "seven.png")
+        student.upload("Upload a picture", tmp_path / "seven.png")
     student.click("button", "Yes, it is a 7")
     student.sees_readout("True digit", 7)
     student.field("Epsilon").send_keys(Keys.END)

@@ -66,7 +66,7 @@ def fetched(host):
 
 
 def test_the_loading_page_has_the_opening_words_and_says_what_is_loading(visit):
-    assert "Such an input is an adversarial example." in visit.loading
+    assert "make them wrong: an adversarial example." in visit.loading
     assert "Loading Python" in visit.loading and " MB" in visit.loading
     expect(visit.page.locator("#notice")).to_be_hidden()
     expect(visit.page.get_by_text("Such an input is an")).to_have_count(1)
@@ -97,7 +97,7 @@ def test_every_chapter_opens_with_no_library_fetched_late(visit):
 
 
 def test_markdown_and_mathml_are_drawn(visit):
-    expect(visit.page.locator("strong", has_text="adversarial example")).to_be_visible()
+    expect(visit.page.get_by_role("button", name="adversarial example")).to_be_visible()
     visit.page.get_by_text("The maths").first.click()
     expect(visit.page.locator("math").first).to_be_visible()
 
