@@ -48,10 +48,10 @@ def styled[E: hv.Element](kind: type[E], **style: Any) -> E:
 
 
 def with_data[E: hv.Element](element: E, data: Any) -> E:
-    """What `clone` gives for data of the same form, in a tenth of its time."""
-    element = copy.copy(element)
-    element.data = data
-    return element
+    """What `clone` gives for data of the same form, in a fraction of its time."""
+    new = copy.copy(element)
+    new.data, new.id = data, element.id  # The id leads to its options.
+    return new
 
 
 def frame(**options: Any) -> hv.Overlay:

@@ -1,5 +1,6 @@
 """What surrounds the open chapter: the way to the others, and the browser's copy of the work."""
 
+import sys
 from typing import Any
 
 import panel as pn
@@ -56,8 +57,9 @@ class Frame(View):
         looks = ["box", "main"], ["box", "main", "presenting"]
         main.css_classes = pn.bind(looks.__getitem__, lab.param.present)
         lab.param.watch(lambda *_: main.param.update(objects=self._open()), ["chapter", "present"])
+        connection = Connection(lambda: None, served=lab.whole_page, css_classes=["overlay"])
         return Box(
-            Connection(lambda: None, served=pn.state.served, css_classes=["overlay"]),
+            *[connection] * (sys.platform != "emscripten"),  # The static site has none to lose.
             BrowserStorage(progress, self._start),
             navigation,
             message(pn.bind(lambda kept: "" if kept else blocked, progress.param.kept), "banner"),

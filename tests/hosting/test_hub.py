@@ -113,7 +113,7 @@ def test_labs_in_a_notebook_are_live_and_independent(notebook):
     expect(shown).to_have_text("0.15 0.150")
     assert pictures_in(notebook, "lab.attacked")
 
-    first.get_by_role("link", name="Proof").click()
+    first.get_by_role("link", name="Proof", exact=True).click()
     expect(first.get_by_text("proved up to")).to_have_count(3)
     expect(second.get_by_role("heading", level=1)).to_have_text("Fool a network")
 

@@ -41,7 +41,7 @@ def test_every_chapter_fits_is_drawn_and_passes_axe(new_student, viewport):
             expect(picture.get_by_role("img")).to_have_accessible_name(re.compile(r"\w+ \w+ \w+"))
             drawn = picture.locator("canvas").first.bounding_box()
             assert drawn == pytest.approx(picture.bounding_box(), abs=1.5), chapter
-        if page.locator(".readouts").filter(visible=True).count():
+        if page.locator(".tiles").filter(visible=True).count():
             student.sees("lighter")
         found = page.evaluate(
             "async () => (await axe.run({resultTypes: ['violations']})).violations"
