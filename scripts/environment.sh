@@ -13,6 +13,8 @@ if ! command -v uv >/dev/null; then
 fi
 
 [ -x .venv/bin/python ] || uv venv --quiet .venv
+# Images for containers often set this, and then every process compiles PyTorch and Panel anew.
+unset PYTHONDONTWRITEBYTECODE
 export VIRTUAL_ENV=$checkout/.venv
 export PATH=$VIRTUAL_ENV/bin:$checkout/.tools/node_modules/.bin:$PATH
 

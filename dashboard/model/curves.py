@@ -1,17 +1,17 @@
 """Accuracy against epsilon: from the cache for our networks, computed live for the student's."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from fooled.core import Network, attack
+from fooled.core import Network, still_right
 from fooled.core.challenges import Material
 from fooled.core.challenges.material import percent
-from fooled.core.network import Floats
+from fooled.core.network import Flags, Floats
 from fooled.core.proofs import proved_steps
-from fooled.dashboard.model.slow_work import SlowWork, Steps, accuracies, batches
+from fooled.dashboard.model.slow_work import TEN_STEPS, SlowWork, Steps, accuracies, batches
 
 # About what `strongest` spends on a digit that it cannot fool, in passes through the network.
 STRONGEST_PASSES = 1000
@@ -77,24 +77,43 @@ class AccuracyCurves:
         return network not in self.live and method in self.material.right[network]
 
     def _bounds(self) -> Steps[Measured]:
-        epsilons, (images, labels) = self.material.epsilons, self.material.curve_digits
         found = Measured()
-        for name, network in self.live.items():
-            # More budget brings back no digit that is fooled, and no proof that has failed.
-            proved, standing = np.ones((2, len(labels)), bool)
-            proved &= not network.unprovable
-            for stop, epsilon in enumerate(epsilons):
-                if proved.any():
-                    batch = network, images[proved], labels[proved]
-                    proved[proved] = yield from proved_steps(*batch, epsilon)
-                unproved = np.flatnonzero(standing & ~proved)
-                for rows in batches(network, len(unproved), STRONGEST_PASSES):
-                    digits = unproved[rows]
-                    result = attack(network, images[digits], labels[digits], epsilon, "strongest")
-                    standing[digits] = ~result.fooled
-                    yield None
-                found = found | {
-                    (name, "proved", stop): percent(proved),
-                    (name, "attacked", stop): percent(standing),
-                }
-                yield len(found) / (2 * len(epsilons) * len(self.live)), found
+        for number, (name, network) in enumerate(self.live.items()):
+            for news in _band(name, network, self.material):
+                if isinstance(news, tuple):
+                    found = found | news[1]
+                    yield (number + news[0]) / len(self.live), found
+                else:
+                    yield news
+
+
+def _band(name: str, network: Network, material: Material) -> Steps[Measured]:
+    """Yields the two edges stop by stop: upwards with ten steps, then back down with `strongest`."""
+    epsilons, (images, labels) = material.epsilons, material.curve_digits
+    proved, standing = np.ones((2, len(epsilons), len(labels)), bool)
+    proved &= not network.unprovable
+
+    def attack(stop: int, wanted: Flags, method: str, passes: int) -> Iterator[None]:
+        digits = np.flatnonzero(wanted & ~proved[stop])
+        for rows in (digits[part] for part in batches(network, len(digits), passes)):
+            job = network, images[rows], labels[rows], [epsilons[stop]], method
+            standing[stop:, rows] &= still_right(*job)
+            yield None
+
+    def edges(stop: int) -> Measured:
+        digits = {"proved": proved[stop], "attacked": standing[stop]}
+        return {(name, edge, stop): percent(flags) for edge, flags in digits.items()}
+
+    # More budget brings back no digit that is fooled, and no proof that has failed.
+    for stop, epsilon in enumerate(epsilons):
+        if (left := proved[stop].copy()).any():
+            batch = network, images[left], labels[left]
+            proved[stop:, left] = yield from proved_steps(*batch, epsilon)
+        yield from attack(stop, standing[stop], "pgd", TEN_STEPS)
+        yield stop / len(epsilons) / 2, edges(stop)
+    # An attack is dear only when it fails, and from the top down it fails once for each digit.
+    survived = np.zeros(len(labels), bool)
+    for stop in reversed(range(len(epsilons))):
+        yield from attack(stop, standing[stop] & ~survived, "strongest", STRONGEST_PASSES)
+        survived = standing[stop]
+        yield 1 - stop / len(epsilons) / 2, edges(stop)

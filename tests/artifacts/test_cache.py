@@ -50,8 +50,9 @@ def test_the_other_networks_are_listed_and_read_only_when_asked_for(folder):
 
 def test_a_cache_of_the_first_three_networks_still_grades(folder):
     def drop_the_rest(manifest):
-        entries = manifest["artifacts"].items()
-        manifest["artifacts"] = {name: e for name, e in entries if (folder / e["file"]).exists()}
+        for name in list(manifest["artifacts"]):
+            if name.startswith(("convolutional", "surrogate")) or name.endswith("threats"):
+                del manifest["artifacts"][name]
 
     edit_manifest(folder, drop_the_rest)
     assert tuple(load_material.__wrapped__().networks) == cache.REQUIRED

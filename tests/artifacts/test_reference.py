@@ -41,9 +41,8 @@ def test_the_adversarial_network_resists_ten_steps():
 
 def test_the_certified_network_is_nearly_all_decided_by_default():
     verdicts = certify(load_network("certified"), *load_digits(), 0.1).verdicts
-    share = np.mean(verdicts == "proved")
-    assert share >= 0.87
-    assert share == pytest.approx(load_reference().full_test["certified"]["proved_quickly"])
+    quickly = load_reference().full_test["certified"]["proved_quickly"]
+    assert np.mean(verdicts == "proved") > quickly >= 0.87
     assert np.mean(verdicts == "open") <= 0.02
 
 
@@ -76,8 +75,9 @@ def test_the_cached_threats_are_those_measured_live(name):
     assert np.sum(cached["shift"] != THREATS["shift"].still_right(load_network(name), *digits)) <= 1
 
 
-def test_the_offline_search_closes_most_of_what_the_bounds_leave():
+@pytest.mark.parametrize("name", ["standard", "adversarial", "certified"])
+def test_the_offline_search_closes_the_bands(name):
     reference = load_reference()
-    right = {method: flags[AT_A_TENTH] for method, flags in reference.right["adversarial"].items()}
-    assert reference.epsilons[AT_A_TENTH] == 0.1
-    assert np.mean(right["attacked"] & ~right["proved"]) <= 0.1
+    still_open = reference.right[name]["attacked"] & ~reference.right[name]["proved"]
+    assert not still_open[np.isin(reference.epsilons, [0.05, 0.1])].any()
+    assert still_open.mean(axis=1).max() <= 0.03

@@ -210,7 +210,7 @@ def test_a_hopeless_search_stops_at_each_of_its_limits(monkeypatch):
 def test_memory_stays_bounded_with_ten_thousand_hidden_units():
     network, (images, _) = random_network((784, 10_000, 10)), load_digits(1)
     tracemalloc.start()
-    found = Search(network, images, network.answers(images), 0.004).run(3e9)
+    found = Search(network, images, network.answers(images), 0.008).run(3e9)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert found.work > 1e9

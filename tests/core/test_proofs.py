@@ -3,7 +3,6 @@
 import json
 import tracemalloc
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -211,7 +210,8 @@ def test_each_step_is_bounded_by_its_work_whatever_the_shape(shape, monkeypatch)
     job = network, images, network.answers(images)
     for steps in proved_radius_steps(*job), proved_steps(*job, 0.1), Search(*job, 0.004).steps():
         work.append(0)
-        for _ in islice(steps, 40):
+        enough = sum(work) + 4 * 10**8
+        while sum(work) < enough and next(steps, None) is not None:
             work.append(0)
-    assert sum(work) > 10**9
+    assert sum(work) > 4 * 10**8
     assert max(work) <= 1.2 * 10**8

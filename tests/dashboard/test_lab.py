@@ -149,6 +149,11 @@ def test_an_own_network_has_the_engines_curves_counts_for_nothing_and_is_not_kep
     while np.isnan(curves.at("own", "proved", 0.01)):
         curves.bounds.advance()
     assert curves.at("own", "proved", 0.01) == 100 * proved(lab.victim, IMAGES, LABELS, 0.01).mean()
+    while not curves.bounds.done:
+        curves.bounds.advance()
+    for edge, offline in ("attacked", "attacked"), ("proved", "proved_quickly"):
+        expected = 100 * lab.material.right["standard"][offline].mean(axis=1)
+        assert curves.line("own", edge)[1] == pytest.approx(expected, abs=1.01)
 
     page = Drawn(dashboard.Challenges(lab))
     lab.settle()

@@ -166,7 +166,8 @@ import fooled.dashboard
 from bokeh.client import pull_session
 
 with pull_session(url=sys.argv[1], arguments={"digit": "1"}) as session:
-    print(*(getattr(getattr(model, "data", None), "description", "") for model in session.document.models))
+    for model in session.document.models:
+        print(getattr(getattr(model, "data", None), "description", ""))
 """
     run = subprocess.run([sys.executable, "-c", script, url], capture_output=True, text=True)
     assert "A handwritten 2" in run.stdout, run.stderr
