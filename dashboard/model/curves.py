@@ -88,7 +88,7 @@ class AccuracyCurves:
 
 
 def _band(name: str, network: Network, material: Material) -> Steps[Measured]:
-    """Yields the two edges stop by stop: upwards with ten steps, then back down with `strongest`."""
+    """The two edges, stop by stop: upwards with ten steps, then back down with `strongest`."""
     epsilons, (images, labels) = material.epsilons, material.curve_digits
     proved, standing = np.ones((2, len(epsilons), len(labels)), bool)
     proved &= not network.unprovable
