@@ -20,8 +20,9 @@ from fooled.readers.networks import npz_bytes, read_npz
 
 # The searches for each network's curves. The longest go only to the stops where many are open.
 SHORT_ROUNDS = (Round(SHORT_SEARCH),)
+LONG_ROUNDS = (*SHORT_ROUNDS, Round(2e10), Round(1e11, 6), Round(4e11, 6), Round(1.6e12, 6))
 ROUNDS: dict[str, Sequence[Round]] = dict.fromkeys(
-    ("standard", "adversarial", "certified"), (*SHORT_ROUNDS, Round(2e10), Round(1e11, 6))
+    ("standard", "adversarial", "certified"), LONG_ROUNDS
 )
 # With thousands of ReLUs undecided, a short search adds nothing to the bounds.
 ROUNDS["convolutional"] = (Round(0),)

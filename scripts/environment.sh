@@ -22,14 +22,14 @@ install() { uv pip install --constraint constraints.txt "$@"; }
 
 install_browser_tools() {
   local missing=()
-  command -v chromium >/dev/null || command -v chromium-browser >/dev/null || missing+=(chromium)
+  type -P chromium-headless-shell >/dev/null || missing+=(chromium-headless-shell)
   command -v firefox-esr >/dev/null || command -v firefox >/dev/null || missing+=(firefox-esr)
   command -v npm >/dev/null || missing+=(nodejs npm)
   if [ ${#missing[@]} -gt 0 ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
     apt-get update --quiet=2
     DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet=2 "${missing[@]}"
-  elif [ "${missing[0]:-}" = chromium ]; then
-    playwright install chromium
+  elif [ -z "$(type -P chromium-headless-shell chromium chromium-browser)" ]; then
+    playwright install --only-shell chromium
   fi
   command -v npm >/dev/null || { echo "Install Node.js 20 or later, with npm." >&2; exit 1; }
   npm install --silent --prefix .tools --save-exact axe-core@4.14.1 configurable-http-proxy@5.3.0

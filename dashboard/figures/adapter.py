@@ -83,7 +83,8 @@ def _layout(figure: Any) -> list[Any] | None:
             range(2, len(layer.dimensions())) if free and not isinstance(layer, hv.Image) else []
         )
         layout += [
-            (type(layer), layer.group, layer.label, [d.spec for d in layer.dimensions()]),
+            (type(layer), layer.label, [d.spec for d in layer.dimensions()]),
+            layer.group if frame.get("title") != "" else None,
             (_without(_options(layer, "plot"), movable), _without(style, PLAIN_STYLES)),
             [layer.range(n) for n in free],
             layer.dimension_values(0).tolist() if isinstance(layer, hv.Bars) else None,

@@ -56,12 +56,12 @@ def accuracy_chart(
 ) -> hv.Overlay:
     """The layers, and a rule at epsilon with a dot for each accuracy and colour."""
     rule = curve([epsilon] * 2, (0, 100), GREY, width=1)
-    return _ACCURACY.clone([*layers, rule, *(dots([epsilon], [y], colour) for y, colour in marked)])
+    return _ACCURACY([*layers, rule, *(dots([epsilon], [y], colour) for y, colour in marked)])
 
 
 def probability_bars(before: Floats, after: Floats, colour: str) -> hv.Overlay:
     classes = np.arange(len(before))
-    return _PROBABILITY.clone(
+    return _PROBABILITY(
         [
             through(
                 styled(hv.Bars, fill_color=fill, line_color=fill, bar_width=0.34),
@@ -84,7 +84,7 @@ def trace_chart(
         curve((0, length), (0, 0), INK, width=1.3),
         curve([here[0]] * 2, ylim, GREY, width=1),
     )
-    chart = _TRACE.clone([zero, *traces, rule, dots([here[0]], [here[1]], colour)])
+    chart = _TRACE([zero, *traces, rule, dots([here[0]], [here[1]], colour)])
     return chart.opts(xlim=(-0.02 * length, 1.02 * length), ylim=ylim, backend="bokeh")
 
 
@@ -102,4 +102,4 @@ def margin_chart(rows: Sequence[Floats]) -> hv.Overlay:
         )
         for side, colour in ((left < 0, WRONG), (left >= 0, PALE))
     ]
-    return _MARGINS.clone([*sides, curve((0, 0), (0, 3), INK, width=1.3)])
+    return _MARGINS([*sides, curve((0, 0), (0, 3), INK, width=1.3)])

@@ -70,4 +70,4 @@ def map_chart(land: Landscape, places: Floats, wrong: Flags) -> hv.Overlay:
         dots(x[wrong], y[wrong], INK, 7),
         dots(x[-1:], y[-1:], INK if wrong[-1] else "#ffffff", 14, INK),
     ]
-    return _FRAME.clone([*land, _BUDGET, *path])
+    return _FRAME([*land, _BUDGET, *path])

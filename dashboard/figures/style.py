@@ -1,12 +1,13 @@
 """The look that all figures share: no toolbars, and quiet axes or none.
 
-Options are set once, on empty elements. A figure is a clone of one with new data, which costs a
-fraction of setting them again at every move.
+Each style is registered once, as the defaults of a group, and a figure only names its group.
+Calling `.opts` at every move is slow, and elements that share its result are not thread-safe.
 """
 
 import copy
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import count
 from typing import Any
 
 import holoviews as hv
@@ -14,7 +15,7 @@ import holoviews.plotting.bokeh
 
 from fooled.dashboard.figures.palette import FAINT, FONT, GREY
 
-_BARE = {"default_tools": [], "show_legend": False, "backend": "bokeh"}
+_BARE = {"default_tools": [], "show_legend": False, "title": ""}
 # HoloViews would ask for WebGL, which draws dashes badly and is slow without a graphics card.
 _PLOT = {"plot.output_backend": "canvas", "plot.frame_align": False}
 NO_AXES = _BARE | {
@@ -40,23 +41,33 @@ _AXIS = {
 }
 
 
+_NUMBERS = count()
+
+
+def group_with(kind: type, **options: Any) -> str:
+    """The name of a new group, whose elements of this kind have these options."""
+    group = f"Fooled{next(_NUMBERS)}"
+    hv.opts.defaults(hv.Options(f"{kind.__name__}.{group}", **options), backend="bokeh")
+    return group
+
+
 @cache
 def styled[E: hv.Element](kind: type[E], **style: Any) -> E:
     """An empty layer of an overlay, to clone."""
-    empty = kind([]) if issubclass(kind, hv.Image) else kind([], datatype=["dictionary"])
-    return empty.opts(**_BARE, **style, apply_ranges=False)
+    form = {} if issubclass(kind, hv.Image) else {"datatype": ["dictionary"]}
+    return kind([], group=group_with(kind, **_BARE, **style, apply_ranges=False), **form)
 
 
 def with_data[E: hv.Element](element: E, data: Any) -> E:
     """What `clone` gives for data of the same form, in a fraction of its time."""
     new = copy.copy(element)
-    new.data, new.id = data, element.id  # The id leads to its options.
+    new.data = data
     return new
 
 
-def frame(**options: Any) -> hv.Overlay:
-    """An empty overlay, to clone."""
-    return hv.Overlay([]).opts(**NO_AXES | options)
+def frame(**options: Any) -> Callable[..., hv.Overlay]:
+    """Makes overlays with these options."""
+    return partial(hv.Overlay, group=group_with(hv.Overlay, **NO_AXES | options))
 
 
 def axes(x: Sequence[Any] | int, y: Sequence[Any] | int, **backend_opts: Any) -> dict[str, Any]:

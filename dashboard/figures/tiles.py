@@ -11,16 +11,15 @@ from fooled.core.challenges.evidence import RANGES
 from fooled.core.network import Floats
 from fooled.core.pictures import MNIST_SHAPE
 from fooled.dashboard.figures.palette import DARKER, LIGHTER, UNCHANGED
-from fooled.dashboard.figures.style import NO_AXES, with_data
+from fooled.dashboard.figures.style import NO_AXES, group_with, with_data
 
 # Red, green and blue in the last axis.
 Colours = NDArray[np.uint8]
 GAP = 2
 
-_PICTURE = hv.RGB([]).opts(**NO_AXES)
-_DIGIT = hv.Image([]).opts(
-    **NO_AXES | {"responsive": False}, cmap=[f"#{3 * f'{n:02x}'}" for n in range(256)], clim=(0, 1)
-)
+_PICTURE = group_with(hv.RGB, **NO_AXES)
+_GREYS = [f"#{3 * f'{n:02x}'}" for n in range(256)]
+_DIGIT = group_with(hv.Image, **NO_AXES | {"responsive": False}, cmap=_GREYS, clim=(0, 1))
 
 
 def ramp(*stops: tuple[int, int, int], count: int = 256) -> Colours:
@@ -34,7 +33,8 @@ _GREYS, _SIGNED = ramp((0, 0, 0), (255, 255, 255)), ramp(DARKER, UNCHANGED, LIGH
 
 def digit_image(pixels: ArrayLike) -> hv.Image:
     """One digit, from black at 0 to white at 1."""
-    return _DIGIT.clone(np.reshape(pixels, MNIST_SHAPE), bounds=(0, 0, *MNIST_SHAPE[::-1]))
+    bounds = 0, 0, *MNIST_SHAPE[::-1]
+    return hv.Image(np.reshape(pixels, MNIST_SHAPE), bounds=bounds, group=_DIGIT)
 
 
 def digit_tile(pixels: Floats) -> Colours:
@@ -66,7 +66,8 @@ def tiles(*rows: Sequence[Colours]) -> hv.RGB:
 
 @cache
 def _blank(width: int, height: int) -> hv.RGB:
-    return _PICTURE.clone(np.zeros((height, width, 3), np.uint8), bounds=(0, 0, width, height))
+    black = np.zeros((height, width, 3), np.uint8)
+    return hv.RGB(black, bounds=(0, 0, width, height), group=_PICTURE)
 
 
 def attack_tiles(original: Floats, attacked: Floats) -> hv.RGB:

@@ -38,7 +38,7 @@ def learning_chart(clean: Sequence[float], attacked: Sequence[float], count: int
     """The measurements so far, of `count` in all."""
     epochs = np.linspace(0, EPOCHS, count)[: len(clean)]
     lines = curve(epochs, clean, INK, width=1.5), curve(epochs, attacked, COLOUR, DASHES["pgd"])
-    return _LEARNING.clone(lines)
+    return _LEARNING(list(lines))
 
 
 def weight_tiles(network: Network) -> hv.RGB:
@@ -70,4 +70,4 @@ def runs_chart(
     labels = _NAMES.clone(points(x + 3.2 * aside, y + 6 * ~aside) | {"Label": names})
     x, y = np.reshape(now, (-1, 2)).T
     ring = dots(x, y, "#ffffff", 17, INK)
-    return _RUNS.clone([ring, *layers, labels])
+    return _RUNS([ring, *layers, labels])

@@ -14,6 +14,14 @@ from fooled.dashboard.figures.palette import colour_of
 from fooled.dashboard.model.experiment import Experiment
 from fooled.dashboard.views.layout import Box, html, message
 
+# Bokeh replaces a button when its label changes, and the keyboard's focus goes with the old one.
+KEEP_FOCUS = """const root = Bokeh.index.get_one(cb_obj.origin).shadow_el
+const preventScroll = true, watcher = new MutationObserver(() => {
+  if (document.activeElement == document.body) root.querySelector("button").focus({preventScroll})
+})
+watcher.observe(root, {childList: true})
+setTimeout(() => watcher.disconnect(), 3000)"""
+
 
 def settling(lab: Experiment | None, act: Callable[..., object]) -> Callable[..., None]:
     def settle(*arguments: Any) -> None:
@@ -30,7 +38,10 @@ def button(label: Any, act: Callable[[], object], css: str = "", **params: Any) 
         with pn.io.hold():
             act()
 
-    return pn.widgets.Button(label=label, on_click=click, css_classes=css.split(), **params)
+    widget = pn.widgets.Button(label=label, on_click=click, css_classes=css.split(), **params)
+    if callable(label):
+        widget.js_on_click(code=KEEP_FOCUS)
+    return widget
 
 
 def following(widget: Any, value: Any, choose: Callable[[Any], object], **shown: Any) -> Any:

@@ -67,7 +67,7 @@ def test_each_websocket_reaches_the_process_that_built_its_page(url):
             return visitor.cookies
 
     async def together():
-        return await asyncio.gather(*(arrive() for _ in range(6)))
+        return await asyncio.gather(*(arrive() for _ in range(12)))
 
     assert len(set(play(together()))) == 2
 

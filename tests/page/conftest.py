@@ -17,16 +17,14 @@ def new_student(browser, server_url):
     """Each has a browser profile of their own, and fails the test by asking any other host."""
     students, contexts, outside = [], [], []
 
-    def refuse(route):
-        outside.append(route.request.url)
-        route.abort()
+    def note(request):
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):
+            outside.append(request.url)
 
     def make(url=server_url, beside=None, viewport=LAPTOP, **options):
         if beside is None:
             contexts.append(browser.new_context(viewport=viewport, **options))
-            contexts[-1].route(
-                lambda asked: urlsplit(asked).hostname not in ("127.0.0.1", None), refuse
-            )
+            contexts[-1].on("request", note)
         students.append(Student(beside.page.context if beside else contexts[-1], url))
         return students[-1]
 

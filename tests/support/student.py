@@ -1,4 +1,7 @@
-"""A student at the page, who uses its controls and nothing else."""
+"""A student at the page, who uses its controls and nothing else.
+
+The long waits use `wait_for`, since `expect` takes a snapshot of the whole page at every miss.
+"""
 
 import re
 from pathlib import Path
@@ -50,17 +53,17 @@ class Student:
 
     def wait(self):
         """Until Python has answered everything, slow work included."""
-        expect(self.page.locator("[data-busy]")).to_have_count(0, timeout=120_000)
+        self.page.locator("[data-busy]").first.wait_for(state="detached", timeout=120_000)
         return self
 
     def go_to(self, chapter):
         """By its key, or by its title if it is not one of ours."""
         title = CHAPTERS.get(chapter, chapter)
-        navigation = self.page.get_by_role("navigation")
+        navigation = self.page.locator("nav")
         if navigation.get_by_role("button").count():  # A phone folds the list away.
             navigation.get_by_role("button").click()
         navigation.get_by_role("link", name=title, exact=True).click()
-        expect(self.page.get_by_role("heading", level=1)).to_have_text(title)
+        self.page.locator("h1").get_by_text(title, exact=True).wait_for()
         return self
 
     def press(self, name):
@@ -139,7 +142,7 @@ class Student:
         expect(self.readout(label)).to_have_text(re.compile(rf"^\s*{answer}\s"))
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+        self.page.get_by_text(text).filter(visible=True).first.wait_for()
 
     def card(self, challenge):
         heading = self.page.get_by_role("heading", name=challenge.title)

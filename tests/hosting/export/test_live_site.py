@@ -69,7 +69,7 @@ def test_the_loading_page_has_the_opening_words_and_says_what_is_loading(visit):
     assert "make them wrong: an adversarial example." in visit.loading
     assert "Loading Python" in visit.loading and " MB" in visit.loading
     expect(visit.page.locator("#notice")).to_be_hidden()
-    expect(visit.page.get_by_text("Such an input is an")).to_have_count(1)
+    expect(visit.page.get_by_text("Networks read road signs")).to_have_count(1)
 
 
 def test_the_lab_answers_with_the_first_download_alone(visit):
