@@ -18,8 +18,8 @@ Colours = NDArray[np.uint8]
 GAP = 2
 
 _PICTURE = group_with(hv.RGB, **NO_AXES)
-_GREYS = [f"#{3 * f'{n:02x}'}" for n in range(256)]
-_DIGIT = group_with(hv.Image, **NO_AXES | {"responsive": False}, cmap=_GREYS, clim=(0, 1))
+_CMAP = [f"#{3 * f'{n:02x}'}" for n in range(256)]
+_DIGIT = group_with(hv.Image, **NO_AXES | {"responsive": False}, cmap=_CMAP, clim=(0, 1))
 
 
 def ramp(*stops: tuple[int, int, int], count: int = 256) -> Colours:

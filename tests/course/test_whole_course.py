@@ -17,7 +17,7 @@ from fooled.course import load_course
 from fooled.course.answers import find_answers
 from fooled.dashboard import Lab
 
-pytestmark = [pytest.mark.xdist_group("whole course"), pytest.mark.timeout(600)]
+pytestmark = pytest.mark.timeout(600)
 
 CHAPTERS = 'chapters = ["lesson", "dimming.py", "hand-in"]'
 WORTH = {"dimming/survive": 1, "lesson/flip": 2, "lesson/direction": 1, "lesson/steps": 1}

@@ -16,8 +16,6 @@ from fooled.artifacts import load_digits, load_reference
 from fooled.hosting.export.bundles import pack, unpack
 from fooled.hosting.export.folder import SEAL, asset_path, write_site
 
-pytestmark = pytest.mark.xdist_group("live site")
-
 FIRST = ["data", "lesson", "libraries", "python", "scripts"]
 
 
