@@ -35,8 +35,9 @@ class LivePlot(param.Parameterized):
     def _follow(self, event: param.parameterized.Event) -> None:
         if self._layout is None or _layout(self.figure) != self._layout:
             return self._redraw()
-        for plot in self._plots:
-            _write(plot, event.old, self.figure)
+        with pn.io.unlocked():  # A widget's callback runs without the document's lock.
+            for plot in self._plots:
+                _write(plot, event.old, self.figure)
 
     def _redraw(self) -> None:
         figure, self._layout = self.figure, _layout(self.figure)

@@ -60,7 +60,7 @@ def work_through(student, course):
     student.type_in("Rows", 10)
     student.has_address("rows=10")
     digit = load_course().material.images[0].reshape(28, 28)
-    np.testing.assert_allclose(student.plotted("ink"), [digit.sum(axis=1)[:10]], atol=1e-4)
+    np.testing.assert_allclose(student.plotted("ink")[-1], digit.sum(axis=1)[:10], atol=1e-4)
     student.check(few := load_course(course).challenges["sums/few"])
     student.has_met(few)
     student.go_to("proof").page.close()

@@ -9,7 +9,7 @@ from support.student import LAPTOP, Student
 def server_url():
     with served_by_panel() as url:
         yield url
-        assert "Traceback" not in url.log()
+        assert "Traceback" not in url.log(), url.log()
 
 
 @pytest.fixture

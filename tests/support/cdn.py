@@ -9,7 +9,7 @@ import json
 import mimetypes
 import re
 from importlib import metadata
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from bokeh.util.paths import static_path
 from packaging.requirements import Requirement
@@ -80,7 +80,7 @@ def answer_from_here(context, files):
     unanswered = []
 
     def answer(route):
-        path = urlsplit(route.request.url).path
+        path = unquote(urlsplit(route.request.url).path)
         name = path.rpartition("/")[2]
         of_panel = DIST_DIR / path.partition("/dist/")[2]
         of_bokeh = static_path() / "js" / re.sub(r"-[\d.]+(?=\.min)", "", name)

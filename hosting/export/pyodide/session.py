@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import holoviews as hv
 from bokeh.core.json_encoder import serialize_json
 from bokeh.core.serialization import Serialized, Serializer
 from bokeh.document.events import DocumentChangedEvent, DocumentPatchedEvent
@@ -20,6 +21,9 @@ from panel.io.pyodide import init_doc, write_doc
 
 MAIN = "fooled.dashboard.main"
 BROWSER: Any = "browser"
+
+# There is no pandas here, and HoloViews would ask for it to copy an element made from an array.
+hv.Dataset.datatype = [kind for kind in hv.Dataset.datatype if kind != "dataframe"]
 
 
 async def open_lab(search: str) -> str:
