@@ -1,3 +1,4 @@
+import gc
 import os
 
 # The tests run a process per core, so each keeps to one thread. This must precede NumPy's import.
@@ -6,6 +7,15 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
 from support.site import exported_folder, site_url  # noqa: F401
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(("tests/hosting", "tests/page")))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # PyTorch and the rest are imported by now, and slow every collection down.
 
 
 @pytest.fixture(scope="session")

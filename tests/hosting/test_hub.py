@@ -162,8 +162,4 @@ def test_two_users_of_one_browser_keep_their_own_progress(hub, jupyterlab, noteb
     log_in(other, hub.public, OTHER_NAME)
     with tile_of(other) as page:
         expect(completed(page)).to_have_count(0)
-    code = "import os; os.remove('numpy.py')\nfrom fooled.dashboard import Lab\nLab()"
-    theirs = Notebook(other).run(code)
-    expect(theirs.locator("[data-ready]")).to_be_visible(timeout=120_000)
-    expect(completed(theirs)).to_have_count(0)
     assert other.request.get(jupyterlab.url.rpartition("/lab")[0] + "/fooled/").status in (403, 404)

@@ -1,13 +1,13 @@
 from urllib.parse import urlsplit
 
 import pytest
-from support.server import served_by_panel
+from support.server import served
 from support.student import LAPTOP, Student
 
 
 @pytest.fixture(scope="session")
 def server_url():
-    with served_by_panel() as url:
+    with served() as url:
         yield url
         assert "Traceback" not in url.log(), url.log()
 
@@ -40,7 +40,7 @@ def student(new_student):
     return new_student()
 
 
-@pytest.fixture(params=["server_url", "site_url"], ids=["served", "exported"])
-def anywhere(request, new_student):
-    """A student of the served lab, and then one of the exported site."""
-    return new_student(request.getfixturevalue(request.param))
+@pytest.fixture
+def static(new_student, site_url):
+    """A student of the exported site. It runs the same page, so each mechanism is tried once."""
+    return new_student(site_url)

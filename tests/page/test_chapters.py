@@ -1,6 +1,5 @@
-import pytest
 from playwright.sync_api import expect
-from support.student import CHAPTERS, SEVEN, ZERO
+from support.student import SEVEN, ZERO
 
 from fooled.cli.main import main
 from fooled.course import load_course
@@ -35,8 +34,9 @@ def meet_by_hand(student, answers):
     student.has_met(CHALLENGES["own-digit/paint"])
 
 
-def test_every_worked_answer_is_met_on_the_page_and_holds_in_grading(anywhere, tmp_path, capsys):
-    student, answers = anywhere.open("?chapter=hand-in"), find_answers(student=NAME)
+def test_every_worked_answer_is_met_on_the_page_and_holds_in_grading(student, tmp_path, capsys):
+    student.open("?chapter=hand-in")
+    answers = find_answers(student=NAME)
     student.page.get_by_label("Your name").fill(NAME)
     student.page.get_by_label("What does “open” mean").fill("Nobody knows yet.")
     meet_by_hand(student, answers)
@@ -60,16 +60,14 @@ def test_every_worked_answer_is_met_on_the_page_and_holds_in_grading(anywhere, t
     assert f"{len(CHALLENGES)} of {len(CHALLENGES)}" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(
-    "link",
-    ["network=adversarial&epsilon=0.175&digit=26", "network=standard&epsilon=0.055&digit=34"],
-)
-def test_the_ruler_and_find_the_gap_agree(student, link):
+def test_the_ruler_and_find_the_gap_agree(student):
     gap = CHALLENGES["proof/open"]
-    student.open(f"?chapter=proof&{link}").check(gap)
-    expect(student.page.locator(".rulers .chosen > b").last).to_have_text("fooled")
-    student.is_told(gap, "not open")
-    student.has_met(gap, "To do")
+    student.open("?chapter=proof")
+    for link in "adversarial&epsilon=0.175&digit=26", "standard&epsilon=0.055&digit=34":
+        follow(student, f"?chapter=proof&network={link}").check(gap)
+        expect(student.page.locator(".rulers .chosen > b").last).to_have_text("fooled")
+        student.is_told(gap, "not open")
+        student.has_met(gap, "To do")
 
 
 def test_the_table_of_pairs_works_by_keyboard(student):
@@ -80,14 +78,6 @@ def test_the_table_of_pairs_works_by_keyboard(student):
     expect(student.option("Aim at", 4)).to_be_checked()
 
 
-def test_next_leads_through_every_chapter(student):
-    student.open()
-    for chapter in list(CHAPTERS.values())[1:]:
-        student.press(f"Next: {chapter} →")
-        expect(student.page.get_by_role("heading", level=1)).to_have_text(chapter)
-        expect(student.page.get_by_role("heading", level=1)).to_be_in_viewport()
-
-
 def test_things_to_try_set_the_view_and_complete_nothing(student):
     student.open().press("Go to epsilon 0.2")
     student.has_address("network=adversarial&attack=fgsm&epsilon=0.2")
@@ -95,8 +85,8 @@ def test_things_to_try_set_the_view_and_complete_nothing(student):
     student.sees("0 of 4 complete")
 
 
-def test_the_search_proves_or_shows_the_image_and_gives_way_to_a_control(anywhere):
-    student = anywhere.open("?chapter=proof&network=adversarial&epsilon=0.15")
+def test_the_search_proves_or_shows_the_image_and_gives_way_to_a_control(static):
+    student = static.open("?chapter=proof&network=adversarial&epsilon=0.15")
     verdict = student.page.locator(".rulers .chosen > b").last
     expect(verdict).to_have_text("open")
     student.press("Search the gap")

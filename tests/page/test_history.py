@@ -8,8 +8,8 @@ def is_at(student, title):
     expect(student.page).to_have_title(f"{title} · Fooled")
 
 
-def test_back_to_a_short_link_drops_later_settings_and_forward_brings_them_back(anywhere):
-    student = anywhere.open("?chapter=lesson&epsilon=0.1&digit=3").go_to("inside")
+def test_back_to_a_short_link_drops_later_settings_and_forward_brings_them_back(static):
+    student = static.open("?chapter=lesson&epsilon=0.1&digit=3").go_to("inside")
     student.choose("Network", "Certified")
     student.slide(4, "Steps")
     student.has_address("chapter=inside&network=certified.*steps=4")

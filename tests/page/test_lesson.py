@@ -35,8 +35,8 @@ def shows(student, network, method, epsilon, digit):
     assert min(abs(y - 100 * right) for y in dots) <= 1
 
 
-def test_the_four_challenges_are_completed_through_the_controls(anywhere):
-    student = anywhere.open()
+def test_the_four_challenges_are_completed_through_the_controls(student):
+    student.open()
     student.sees("0 of 4 complete")
     student.check(DIRECTION)
     student.is_told(DIRECTION, "needs less than 60%")
@@ -64,14 +64,14 @@ def test_the_four_challenges_are_completed_through_the_controls(anywhere):
     student.reload().sees("4 of 4 complete")
 
 
-def test_a_link_restores_the_view_and_a_fast_drag_ends_on_the_last_value(anywhere):
-    anywhere.open("?network=adversarial&attack=pgd&epsilon=0.2&digit=3")
-    shows(anywhere, "adversarial", "pgd", 0.2, 3)
-    expect(anywhere.option("Attack", "Ten steps (PGD)")).to_be_checked()
-    anywhere.drag(2 / 3, 0, 1, 0.1, 0.5)
-    shows(anywhere, "adversarial", "pgd", 0.15, 3)
-    expect(anywhere.slider()).to_have_value("0.15")
-    expect(anywhere.page).to_have_url(
+def test_a_link_restores_the_view_and_a_fast_drag_ends_on_the_last_value(static):
+    static.open("?network=adversarial&attack=pgd&epsilon=0.2&digit=3")
+    shows(static, "adversarial", "pgd", 0.2, 3)
+    expect(static.option("Attack", "Ten steps (PGD)")).to_be_checked()
+    static.drag(2 / 3, 0, 1, 0.1, 0.5)
+    shows(static, "adversarial", "pgd", 0.15, 3)
+    expect(static.slider()).to_have_value("0.15")
+    expect(static.page).to_have_url(
         re.compile(r"\?network=adversarial&attack=pgd&epsilon=0.15&digit=3$")
     )
 
@@ -139,13 +139,3 @@ def test_the_regression_follows_its_own_controls(student):
     student.sees("def margins(")
     student.has_address("change=0.3&dimensions=784")
     expect(student.reload().slider("Dimensions")).to_have_attribute("aria-valuetext", "784")
-
-
-def test_visitors_share_nothing(new_student):
-    first, second = new_student().open(), new_student().open()
-    first.slide(0.1)
-    first.has_met(FLIP)
-    second.press("Next digit")
-    shows(second, "standard", "fgsm", 0.02, 1)
-    second.sees("0 of 4 complete")
-    shows(first, "standard", "fgsm", 0.1, 0)

@@ -1,8 +1,8 @@
-import re
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
+from pytest import approx
+from support.server import wait_until
 from support.student import CHAPTERS, LAPTOP, PHONE
 
 AXE = Path(__file__).parents[2] / ".tools/node_modules/axe-core/axe.min.js"
@@ -18,33 +18,46 @@ def test_controls_digits_and_readouts_fit_a_laptop_and_nothing_jumps(student):
     assert [part.bounding_box() for part in parts.all()] == boxes
 
 
-@pytest.mark.parametrize("width", [390, 1024, 1180])
-def test_the_key_is_shown_and_praise_covers_no_readout(new_student, width):
-    student = new_student(viewport={"width": width, "height": 700}).open()
-    student.sees("lighter")
-    student.slide(0.1)
+def test_the_key_is_shown_and_praise_covers_no_readout(student):
+    student.open().slide(0.1)
     praise = student.page.get_by_text("Challenge met")
-    expect(praise).to_be_in_viewport()
-    box = praise.bounding_box()
-    assert box["y"] + box["height"] < student.readout("True digit").bounding_box()["y"]
+    praise.evaluate("(toast) => toast.getAnimations().forEach((leaving) => leaving.pause())")
+    for width in 390, 1024, 1180:
+        student.page.set_viewport_size({"width": width, "height": 700})
+        student.sees("lighter")
+        expect(praise).to_be_in_viewport()
+        box = praise.bounding_box()
+        assert box["y"] + box["height"] < student.readout("True digit").bounding_box()["y"]
 
 
-@pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])
-def test_every_chapter_fits_is_drawn_and_passes_axe(new_student, viewport):
-    student = new_student(viewport=viewport).open("?epsilon=0.1")
+def fits_and_is_drawn(student, viewport):
     page = student.page
+    page.set_viewport_size(viewport)
+    for picture in page.locator(".picture").filter(visible=True).all():
+        canvas = picture.locator("canvas").first
+        wait_until(lambda: canvas.bounding_box() == approx(picture.bounding_box(), abs=1.5), 20)  # noqa: B023
+    assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"], page.url
+    if page.locator(".tiles").filter(visible=True).count():
+        student.sees("lighter")
+
+
+def test_next_leads_through_every_chapter_and_each_fits_and_passes_axe(student):
+    page = student.open("?epsilon=0.1").page
     page.add_script_tag(path=AXE)
-    for chapter in CHAPTERS:
-        student.go_to(chapter).wait()
-        assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"], chapter
-        for picture in page.locator(".picture").filter(visible=True).all():
-            expect(picture.get_by_role("img")).to_have_accessible_name(re.compile(r"\w+ \w+ \w+"))
-            drawn = picture.locator("canvas").first.bounding_box()
-            assert drawn == pytest.approx(picture.bounding_box(), abs=1.5), chapter
-        if page.locator(".tiles").filter(visible=True).count():
-            student.sees("lighter")
+    # Each chapter is opened at the size at which the last one ended, so axe sees both.
+    viewports = [LAPTOP, PHONE]
+    for number, title in enumerate(CHAPTERS.values()):
+        if number:
+            student.press(f"Next: {title} →")
+            student.is_in(title).wait()
+            expect(page.locator("h1")).to_be_in_viewport()
+        for viewport in viewports:
+            fits_and_is_drawn(student, viewport)
+        viewports.reverse()
+        for figure in page.locator(".picture").filter(visible=True).get_by_role("img").all():
+            assert len(figure.get_attribute("aria-label").split()) >= 3, title
         found = page.evaluate(
             "async () => (await axe.run({resultTypes: ['violations']})).violations"
         )
         serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert [(chapter, v["id"], v["nodes"][0]["html"]) for v in serious] == []
+        assert [(title, v["id"], v["nodes"][0]["html"]) for v in serious] == []

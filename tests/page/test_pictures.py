@@ -20,17 +20,15 @@ def encoded(picture, kind="PNG", **options):
     return buffer.getvalue()
 
 
-def test_a_drawing_is_attacked_saved_and_read_back_as_shown(anywhere):
-    student = anywhere.open("?chapter=own-digit&attack=pgd&epsilon=0.15")
+def test_a_drawing_is_attacked_saved_and_read_back_as_shown(static):
+    student = static.open("?chapter=own-digit&attack=pgd&epsilon=0.15")
     student.draw_a(7, SEVEN)
     shown = int(student.wait().readout("Answer after").locator("b").inner_text())
     assert shown != 7
     saved = student.download("Download the attacked digit")
     assert load_network("standard").answers(read_picture(saved)) == [shown]
 
-    student.go_to("inside").reload()
-    expect(student.page.get_by_role("checkbox", name="Yours")).to_be_checked()
-    student.go_to("own-digit").upload(UPLOAD, saved)
+    student.upload(UPLOAD, saved)
     student.sees_answer("Answer before", shown)
     student.sees("taken as it is")
     expect(student.readout("True digit")).to_have_text("?")

@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from playwright.sync_api import expect
-from support.server import served
+from support.server import served_by_panel
 from support.student import SEVEN
 
 from fooled.course import load_course
@@ -40,14 +40,13 @@ def test_two_tabs_add_up_and_a_reset_asks_first(new_student):
 
     first.go_to("hand-in").press("Reset progress…")
     first.press("Keep it")
-    first.reload().go_to("lesson").has_met(FLIP)
-    first.go_to("own-digit").draw_a(7, SEVEN)
-    first.go_to("hand-in").press("Reset progress…")
+    second.has_met(FLIP)
+    second.go_to("own-digit").draw_a(7, SEVEN)
+    first.press("Reset progress…")
     first.press("Reset everything")
-    second.sees("0 of 4 complete")
-    expect(first.go_to("own-digit").page.locator(".paper path")).to_have_attribute("d", "")
+    expect(second.page.locator(".paper path")).to_have_attribute("d", "")
     assert first.page.evaluate("Object.keys(localStorage)") == []
-    second.reload().sees("0 of 4 complete")
+    second.go_to("lesson").sees("0 of 4 complete")
     expect(second.page.locator("textarea")).to_have_value("")
 
 
@@ -66,7 +65,7 @@ def test_a_hand_in_adds_its_progress_on_another_machine(new_student):
     school.sees("damaged")
     school.upload("Load a hand-in", file)
     expect(school.page.get_by_label("Your name")).to_have_value("<i>Ada</i>")
-    school.wait().reload().go_to("lesson").has_met(FLIP)
+    school.wait().open().has_met(FLIP)
     school.has_met(DEFENCE)
 
 
@@ -145,14 +144,14 @@ def test_without_storage_the_lab_works_and_says_so(student):
 
 
 def test_after_a_restart_the_page_comes_back_with_its_view_and_progress(new_student):
-    with served() as url:
+    with served_by_panel() as url:
         student = new_student(url).open("?attack=pgd")
         meet_flip(student)
         student.go_to("own-digit").draw_a(7, SEVEN)
         student.slide(0.25)
         expect(student.page).to_have_url(re.compile("epsilon=0.25"))
     student.sees("You are offline")
-    with served(port=url.port):
+    with served_by_panel(port=url.port):
         student.arrive()
         expect(student.slider()).to_have_value("0.25")
         expect(student.page.get_by_role("checkbox", name="Yours")).to_be_checked()

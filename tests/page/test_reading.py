@@ -7,18 +7,18 @@ from PIL import Image
 from playwright.sync_api import expect
 
 
-def test_the_maths_unfolds_and_a_term_gives_its_definition(anywhere):
-    page = anywhere.open().page
+def test_the_maths_unfolds_and_a_term_gives_its_definition(student):
+    page = student.open().page
     page.get_by_text("The maths", exact=True).click()
     expect(page.locator("math[display=block]")).to_contain_text("sign")
-    anywhere.sees("np.sign(gradient)")
+    student.sees("np.sign(gradient)")
 
     page.get_by_role("button", name="adversarial example").press("Enter")
-    anywhere.sees("An input that was changed a little")
+    student.sees("An input that was changed a little")
     page.keyboard.press("Escape")
     expect(page.get_by_text("An input that was changed a little")).to_be_hidden()
     page.get_by_text("Glossary", exact=True).click()
-    anywhere.sees("The fast gradient sign method: one step")
+    student.sees("The fast gradient sign method: one step")
 
 
 def test_a_presentation_has_controls_and_figures_alone_and_saves_them_for_slides(student):

@@ -63,6 +63,9 @@ class Student:
         if navigation.get_by_role("button").count():  # A phone folds the list away.
             navigation.get_by_role("button").click()
         navigation.get_by_role("link", name=title, exact=True).click()
+        return self.is_in(title)
+
+    def is_in(self, title):
         self.page.locator("h1").get_by_text(title, exact=True).wait_for()
         return self
 

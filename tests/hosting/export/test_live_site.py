@@ -88,6 +88,9 @@ def test_further_digits_are_fetched_when_they_are_asked_for(visit):
 def test_every_chapter_opens_with_no_library_fetched_late(visit):
     for chapter in [*list(CHAPTERS)[1:], "lesson"]:
         visit.student.go_to(chapter)
+        if chapter == "train":
+            visit.student.press("Train")
+            visit.student.wait().page.get_by_role("button", name="Attack it").wait_for()
     assert visit.student.problems == []
     assert not any(map(is_elsewhere, visit.addresses))
     assert [name for name in fetched(visit.host) if name.startswith("lazy-")] == []
