@@ -66,8 +66,8 @@ class Visitor:
     @property
     def descriptions(self):
         """What a screen reader would say of the figures."""
-        every = (model.get("html_attributes", {}) for model in self.models.values())
-        return " ".join(attributes.get("aria-label", "") for attributes in every)
+        overlays = (m for m in self.models.values() if m.get("class_name") == "FigureOverlay")
+        return " ".join(self.models[m["data"]["id"]].get("description", "") for m in overlays)
 
     @property
     def is_working(self):
