@@ -18,4 +18,4 @@ class LivePlot(param.Parameterized):
     def show(self, _event):
         # At its best: Bokeh's walk through the document is put off.
         with pn.io.hold(freeze=True):
-            self.pipe.send(self.figure)
+            self.pipe.send(self.figure.map(lambda layer: layer.clone(layer.data), hv.Element))

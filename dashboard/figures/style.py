@@ -8,6 +8,7 @@ import copy
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import count
+from threading import Lock
 from typing import Any
 
 import holoviews as hv
@@ -42,12 +43,14 @@ _AXIS = {
 
 
 _NUMBERS = count()
+_REGISTERING = Lock()  # Sessions run in threads, and HoloViews keeps all defaults in one tree.
 
 
 def group_with(kind: type, **options: Any) -> str:
     """The name of a new group, whose elements of this kind have these options."""
-    group = f"Fooled{next(_NUMBERS)}"
-    hv.opts.defaults(hv.Options(f"{kind.__name__}.{group}", **options), backend="bokeh")
+    with _REGISTERING:
+        group = f"Fooled{next(_NUMBERS)}"
+        hv.opts.defaults(hv.Options(f"{kind.__name__}.{group}", **options), backend="bokeh")
     return group
 
 
@@ -59,7 +62,10 @@ def styled[E: hv.Element](kind: type[E], **style: Any) -> E:
 
 
 def with_data[E: hv.Element](element: E, data: Any) -> E:
-    """What `clone` gives for data of the same form, in a fraction of its time."""
+    """Like `clone` for data of the same form, in a fraction of its time.
+
+    Show it with `live`. A DynamicMap would take it for the element it came from, and not update.
+    """
     new = copy.copy(element)
     new.data = data
     return new

@@ -1,5 +1,8 @@
 """A figure that is updated in place equals one that is drawn afresh."""
 
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import holoviews as hv
 import numpy as np
 import panel as pn
@@ -8,6 +11,7 @@ from support.drawn import Drawn
 from support.student import CHAPTERS
 
 from fooled.dashboard import Lab, digit_image, live
+from fooled.dashboard.figures.charts import curve
 
 MOVES = {
     "lesson": "change=0.05&dimensions=784",
@@ -82,3 +86,14 @@ def test_a_move_of_the_slider_draws_no_plot_again():
         plots = page.plots
         lab.epsilon = 0.2
         assert page.finish(0).plots == plots, chapter
+
+
+def test_sessions_may_use_new_styles_at_the_same_moment():
+    colours, usual = [f"#0000{n:02x}" for n in range(12)], sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as sessions:
+            curves = list(sessions.map(lambda colour: curve([0, 1], [0, 1], colour), colours))
+    finally:
+        sys.setswitchinterval(usual)
+    assert [line.opts.get("style", "bokeh").kwargs["line_color"] for line in curves] == colours
