@@ -13,7 +13,6 @@ from fooled.artifacts.cache import SHIPPED
 from fooled.artifacts.digits import as_pixels, load_digits
 from fooled.artifacts.networks import open_network
 from fooled.core.inputs import check_amount, check_count
-from fooled.core.network import Integers
 from fooled.core.proofs.verdicts import TIME_LIMIT
 from fooled.readers.digits import load_own_digits
 from fooled.readers.files import can_write_in
@@ -119,20 +118,23 @@ def _command_line(arguments: argparse.Namespace, *more: str) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def digits_to_check(data: Path | None) -> Digits | None:
+def own_digits(arguments: argparse.Namespace) -> Digits | None:
+    return None if arguments.data is None else load_own_digits(arguments.data)
+
+
+def digits_to_check(own: Digits | None) -> Digits | None:
     """With `--data`, a network is checked for misreading on those images, and not on MNIST."""
-    if data is None:
+    if own is None:
         return None
-    images, labels = load_own_digits(data)
-    images = images[:DIGITS_TO_CHECK]
+    images, labels = own[0][:DIGITS_TO_CHECK], own[1]
     return as_pixels(images) if images.dtype == np.uint8 else images, labels[: len(images)]
 
 
-def chosen_digits(arguments: argparse.Namespace) -> tuple[np.ndarray, Integers]:
+def chosen_digits(arguments: argparse.Namespace, own: Digits | None) -> Digits:
     count = None if arguments.digits is None else check_count(arguments.digits, "--digits", 1)
-    if arguments.data is None:
+    if own is None:
         return load_digits(count or arguments.usual_digits)
-    images, labels = load_own_digits(arguments.data)
+    images, labels = own
     if count and count > len(labels):
         raise ValueError(f"{arguments.data} holds only {len(labels):,} digits.")
     return images[:count], labels[:count]

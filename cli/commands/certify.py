@@ -39,8 +39,9 @@ def run(arguments: argparse.Namespace) -> None:
     effort = Effort(arguments.exact, options.time_limit(arguments))
     options.check_output(arguments.csv, (".csv",))
     options.check_output(arguments.images, (".npz",), arguments.network, arguments.data)
-    images, labels = options.chosen_digits(arguments)
-    known = options.digits_to_check(arguments.data)
+    own = options.own_digits(arguments)
+    images, labels = options.chosen_digits(arguments, own)
+    known = options.digits_to_check(own)
     network, notes = options.read_network(arguments.network, arguments, known)
     for sentence in notes:
         note(sentence)

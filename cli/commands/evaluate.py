@@ -18,6 +18,7 @@ from fooled.course.gradebooks import Result
 from fooled.course.grading.collecting import Submission
 from fooled.readers.networks import Reading
 from fooled.readers.networks.normalisation import Normalisation, stated
+from fooled.readers.networks.plausibility import Digits
 
 EPSILONS = [0.05, 0.1, 0.15, 0.2]
 RANK_AT = 0.1
@@ -61,9 +62,10 @@ def run(arguments: argparse.Namespace) -> int:
     roster = gradebook.chosen_roster(arguments, arguments.csv)
     if arguments.plot:
         from fooled.cli.evaluation_plot import save_plot
-    images, labels = options.chosen_digits(arguments)
+    own = options.own_digits(arguments)
+    images, labels = options.chosen_digits(arguments, own)
     entries = contest.collect_entries(arguments.networks, arguments.data)
-    readings, failures = _read_networks(entries, arguments)
+    readings, failures = _read_networks(entries, arguments, options.digits_to_check(own))
 
     networks = {name: reading.network for name, reading in readings.items()}
     where = {"workers": arguments.workers, "scheduler": arguments.scheduler}
@@ -122,7 +124,7 @@ def _epsilons(arguments: argparse.Namespace, announced: float | None) -> tuple[l
 
 
 def _read_networks(
-    entries: Sequence[Submission], arguments: argparse.Namespace
+    entries: Sequence[Submission], arguments: argparse.Namespace, known: Digits | None
 ) -> tuple[dict[str, Reading], dict[str, str]]:
     if others := [one.file for one in entries if one.problem == contest.OTHER_FILE]:
         note(f"Left out, as not named like networks: {', '.join(others)}")
@@ -130,7 +132,6 @@ def _read_networks(
     if not entries:
         raise ValueError(f"There are no networks in {', '.join(arguments.networks)}.")
     scales = _normalisations([one.file for one in entries], arguments)
-    known = options.digits_to_check(arguments.data)
     readings, failures = {}, {}
     for entry in entries:
         name, (mean, std) = entry.file, scales[entry.file] or (None, None)

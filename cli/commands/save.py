@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options.check_output(arguments.out, (".npz",), arguments.network, arguments.data)
-    known = options.digits_to_check(arguments.data)
+    known = options.digits_to_check(options.own_digits(arguments))
     network, notes = options.open_as_asked(arguments.network, arguments, digits=known)
     save_network(network, arguments.out)
     for sentence in notes:
