@@ -8,17 +8,19 @@ from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fooled.batch.certifying import Effort, pixels_of
 from fooled.batch.jobs import as_finished
-from fooled.core import attack, certify
+from fooled.core import attack
 from fooled.core.attacks.goal import Goal
 from fooled.core.layers import Sliding
-from fooled.core.network import Flags, Integers, Network
+from fooled.core.network import Flags, Floats, Integers, Network
 
 Z = 1.959964  # 95% of a normal distribution lies within this many deviations
-# Where proofs are costly, a few of the first digits show whether they are worth trying.
-SAMPLE, MOST_PROMISING = 100, 3
+# Where proofs are costly, they end once the failures outnumber them by so many.
+SPARE_FAILURES = 3
+UNTRIED = "untried"
 
 
 class Evaluation(NamedTuple):
@@ -62,17 +64,8 @@ def evaluate(
         name: Evaluation(np.zeros(shape[1], bool), np.zeros(shape, bool), np.zeros(shape, bool))
         for name in networks
     }
-    failures, largest = {}, dict.fromkeys(networks, math.inf)
-    if costly := [name for name in networks if _proofs_are_costly(networks[name], effort)]:
-        trials = [(networks[name], images[:SAMPLE], labels[:SAMPLE], epsilons) for name in costly]
-        for number, limit in as_finished(partial(_or_explain, _largest_provable), trials, **where):
-            if not isinstance(limit, str):  # A failure comes up again below, and is reported there.
-                largest[costly[number]] = limit
-    plan = list(product(networks, effort.parts(len(labels))))
-    tasks = (
-        (networks[name], images[rows], labels[rows], epsilons, effort, largest[name])
-        for name, rows in plan
-    )
+    failures, plan = {}, list(product(networks, effort.parts(len(labels))))
+    tasks = ((networks[name], images[rows], labels[rows], epsilons, effort) for name, rows in plan)
     for number, found in as_finished(partial(_or_explain, _evaluate_chunk), tasks, **where):
         name, rows = plan[number]
         if isinstance(found, str):
@@ -113,49 +106,48 @@ def _or_explain[Result](work: Callable[..., Result], *task: Any) -> Result | str
         return str(error) or type(error).__name__
 
 
-def _proofs_are_costly(network: Network, effort: Effort) -> bool:
-    """Bounds on convolutions cost up to a hundred times the attacks, and may prove nothing."""
-    return not effort.exact and any(isinstance(layer, Sliding) for layer in network.sequence)
-
-
-def _largest_provable(
-    network: Network, images: np.ndarray, labels: Integers, epsilons: Sequence[float]
-) -> float:
-    """The last epsilon at which one of the most promising digits is proved."""
-    images, largest = pixels_of(images), -math.inf
-    for epsilon in epsilons:
-        points = attack(network, images, labels, epsilon, "pgd").images
-        best = np.argsort(-Goal(labels).margin(network.scores(points)))[:MOST_PROMISING]
-        verdicts = (certify(network, images[n], labels[n], epsilon).verdicts[0] for n in best)
-        if "proved" not in verdicts:
-            break
-        largest = epsilon
-    return largest
-
-
 def _evaluate_chunk(
     network: Network,
     images: np.ndarray,
     labels: Integers,
     epsilons: Sequence[float],
     effort: Effort,
-    largest_provable: float,
 ) -> Evaluation:
     images = pixels_of(images)
     clean = network.answers(images) == labels
     attacked, proved = np.zeros((2, len(epsilons), len(labels)), bool)
     standing, hopeful = clean.copy(), clean & (not network.unprovable)
     for row, epsilon in enumerate(epsilons):
-        hopeful &= standing & (epsilon <= largest_provable)
-        if (rows := np.flatnonzero(standing & ~hopeful)).size:
+        verdicts = np.full(len(labels), UNTRIED, "<U7")
+        if (rows := np.flatnonzero(hopeful & standing)).size:
+            verdicts[rows] = _verdicts(network, images[rows], labels[rows], epsilon, effort)
+        standing &= verdicts != "fooled"
+        if (rows := np.flatnonzero(standing & (verdicts == UNTRIED))).size:
             result = attack(network, images[rows], labels[rows], epsilon, "strongest")
             standing[rows] = ~result.fooled
-        if (rows := np.flatnonzero(hopeful)).size:
-            verdicts = effort.certify(network, images[rows], labels[rows], epsilon).verdicts
-            standing[rows] = verdicts != "fooled"
-            # A proof holds for every smaller budget, and an attack for every larger one.
-            proved[: row + 1, rows[verdicts == "proved"]] = True
+        # A proof holds for every smaller budget, and an attack for every larger one.
+        proved[: row + 1, verdicts == "proved"] = True
         attacked[row] = standing
         if not effort.exact:  # Proofs get harder as epsilon grows, and failures cost the most.
             hopeful &= proved[row]
     return Evaluation(clean, attacked, proved)
+
+
+def _verdicts(
+    network: Network, images: Floats, labels: Integers, epsilon: float, effort: Effort
+) -> NDArray[np.str_]:
+    """Bounds on convolutions cost up to a hundred times the attacks, and may prove nothing.
+
+    So there the most promising digits go first, until the failures outnumber the proofs.
+    """
+    if effort.exact or not any(isinstance(layer, Sliding) for layer in network.sequence):
+        return effort.certify(network, images, labels, epsilon).verdicts
+    result = attack(network, images, labels, epsilon, "pgd")
+    verdicts = np.where(result.fooled, "fooled", UNTRIED)
+    by_margin = np.argsort(-Goal(labels).margin(network.scores(result.images)), kind="stable")
+    waiting, allowed = by_margin[~result.fooled[by_margin]], SPARE_FAILURES
+    while (rows := waiting[:allowed]).size:
+        verdicts[rows] = effort.certify(network, images[rows], labels[rows], epsilon).verdicts
+        waiting = waiting[allowed:]
+        allowed += int(np.where(verdicts[rows] == "proved", 1, -1).sum())
+    return verdicts

@@ -22,13 +22,13 @@ def test_curves_agree_with_certify_and_never_rise():
         ).all()
 
 
-def test_costly_proofs_are_tried_only_where_a_few_succeed(monkeypatch):
-    network, (images, labels) = load_network("convolutional"), load_digits(6)
+def test_costly_proofs_end_once_three_more_have_failed_than_succeeded(monkeypatch):
+    network, (images, labels) = load_network("convolutional"), load_digits(30)
     tried, certify_part = [], Effort.certify
-    monkeypatch.setattr(Effort, "certify", lambda *a: tried.append(a[-1]) or certify_part(*a))
-    result = evaluate({"n": network}, images, labels, [0.01, 0.1], Effort(), workers=1)[0]["n"]
-    assert tried == [0.01] and result.proved.sum(axis=1).tolist() == [6, 0]
-    assert (result.attacked[1] == ~attack(network, images, labels, 0.1, "strongest").fooled).all()
+    monkeypatch.setattr(Effort, "certify", lambda *a: tried.extend(a[3]) or certify_part(*a))
+    result = evaluate({"n": network}, images, labels, [0.075], Effort(), workers=1)[0]["n"]
+    assert 0 < 2 * result.proved.sum() + 3 == len(tried) < result.attacked.sum()
+    assert (result.attacked == ~attack(network, images, labels, 0.075, "strongest").fooled).all()
 
 
 def test_a_network_that_fails_midway_does_not_stop_the_rest():
