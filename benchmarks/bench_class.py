@@ -93,14 +93,17 @@ async def _classes(url: Any, students: int, seconds: int) -> list[Row]:
         await asyncio.gather(*map(_upload, uploaders))
         links = ["?chapter=train", "?chapter=proof&network=adversarial&epsilon=0.175"] * few
         busy = await _arrive(url, staying, links)
-        others = await _arrive(url, staying, [""] * (half - len(busy)))
+        others = await _arrive(url, staying, [""] * half)
         proving = dict.fromkeys(uploaders, _prove)
         working = dict(zip(busy, [_train, _prove] * few, strict=True))
         shape = "-".join(map(str, LARGE_NETWORK))
         trials = {
             f"one student, while {UPLOADERS} prove {shape} uploads": (others[:1], proving),
-            f"{half} students, while {len(busy)} of them train or prove": (others, working),
         }
+        for size in half // 2, half:
+            trials[f"{size} students"] = others[:size], {}
+            name = f"{size} students, while {len(busy)} of them train or prove"
+            trials[name] = others[: size - len(busy)], working
         rows = [await _class(url, name, *who, seconds) for name, who in trials.items()]
         others += await _arrive(url, staying, [""] * (students - len(others)))
         return [*rows, await _class(url, f"{students} students", others, {}, seconds)]

@@ -23,11 +23,11 @@ def measure() -> Iterator[Row]:
             model = trained(name)
             yield from compare(name, model, count=1, rounds=9)
             yield from compare(name, model, count=1000, rounds=1)
-        yield memory("LeNet", load_network(trained("LeNet")))
+        yield memory("LeNet", load_network(trained("LeNet"), mean=0, std=1))
 
 
 def compare(name: str, model: torch.nn.Module, count: int, rounds: int) -> Iterator[Row]:
-    network, (images, labels) = load_network(model), load_digits(count)
+    network, (images, labels) = load_network(model, mean=0, std=1), load_digits(count)
     peer, batch = fastest_peer(model, images[:64], labels[:64], (16, 64))
     run, found = PEERS[peer](model, images, labels, batch), {}
 

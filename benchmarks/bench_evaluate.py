@@ -15,7 +15,7 @@ from fooled.batch.certifying import Effort
 from fooled.batch.evaluating import evaluate
 from fooled.cli.commands.evaluate import EPSILONS
 
-DIGITS, SAMPLE = 1000, 50
+DIGITS, SAMPLE = 1000, 200
 
 
 def measure() -> Iterator[Row]:

@@ -24,7 +24,7 @@ from fooled.core import Network, layers
 from fooled.core.arrays import Floats
 from fooled.core.proofs import Search, certify, proved_radius
 
-DIGITS, SECONDS = 4, 20
+DIGITS, SECONDS = 10, 20
 # Its published setting for MNIST, and the fastest that we found for small networks on a CPU.
 SETTINGS = [
     {"solver__batch_size": 1024, "bab__branching__reduceop": "max"},
@@ -53,7 +53,7 @@ def measure() -> Iterator[Row]:
 
 
 def contests(checkout: Path) -> Iterator[tuple[str, Network, float, float]]:
-    for name, epsilon in ("standard", 0.05), ("adversarial", 0.1), ("adversarial", 0.15):
+    for name, epsilon in ("standard", 0.05), ("adversarial", 0.15), ("certified", 0.125):
         yield f"`{name}`", load_network(name), epsilon, 20
 
     def eran(name: str, model: nn.Module, **normalisation: float) -> Network:
@@ -80,7 +80,12 @@ def compare(checkout: Path, name: str, network: Network, epsilon: float, target:
     work = f"search, {name} at {epsilon}: {decided(ours)} of {DIGITS} decided in {SECONDS} s each"
     peer = f"alpha-beta-CROWN, {decided(theirs)} decided"
     row = speedup(work, seconds_of(ours), peer, seconds_of(theirs), target)
-    return row._replace(met=row.met and decided(ours) >= decided(theirs))
+    both = [(a, b) for a, b in zip(ours, theirs, strict=True) if "open" not in (a[0], b[0])]
+    on_both = sum(b[1] for _, b in both) / sum(a[1] for a, _ in both)
+    return row._replace(
+        result=f"{row.result}; {on_both:.1f}x on the {len(both)} that both decided",
+        met=row.met and decided(ours) >= decided(theirs),
+    )
 
 
 def decided(run: list[tuple[str, float]]) -> int:

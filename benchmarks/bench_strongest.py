@@ -32,7 +32,7 @@ def measure() -> Iterator[Row]:
 
 
 def compare(name: str, model: peers.Model, norm: str, epsilon: float, digits: int = DIGITS) -> Row:
-    network = model if isinstance(model, Network) else load_network(model)
+    network = model if isinstance(model, Network) else load_network(model, mean=0, std=1)
     images, labels = load_digits(digits)
     autoattack, found = peers.autoattack(model, images, labels, norm), {}
     seconds = side_by_side(
