@@ -9,6 +9,7 @@ from typing import Any
 from weakref import WeakSet, proxy
 
 import holoviews as hv
+import numpy as np
 import panel as pn
 import param
 from holoviews.core.data import disable_pipeline
@@ -63,9 +64,16 @@ def _write(plot: Any, old: Any, new: Any) -> None:
     for part, before, layer in zip(parts, _layers(old), _layers(new), strict=True):
         if layer is not before:
             style, old_style = _options(layer, "style"), _options(before, "style")
-            part.handles["source"].data = part.get_data(layer, {}, dict(style))[0]
+            columns = part.get_data(layer, {}, dict(style))[0]
+            part.handles["source"].data = {name: _light(v) for name, v in columns.items()}
             changed = [name for name in PLAIN_STYLES if style.get(name) != old_style.get(name)]
             part.handles["glyph"].update(**{name: style[name] for name in changed})
+
+
+def _light(column: Any) -> Any:
+    """Bokeh sends each array as two more websocket messages, which costs more than a short list."""
+    is_short = isinstance(column, np.ndarray) and column.dtype.kind == "f" and column.size <= 16
+    return column.tolist() if is_short else column
 
 
 def _layout(figure: Any) -> list[Any] | None:

@@ -10,7 +10,7 @@ from fooled.core.network import Flags, Floats
 from fooled.core.plane import Plane
 from fooled.dashboard.figures.charts import curve, dots, points
 from fooled.dashboard.figures.palette import INK, RIGHT_LAND, WRONG_LAND
-from fooled.dashboard.figures.style import frame, styled
+from fooled.dashboard.figures.style import frame, styled, with_data
 from fooled.dashboard.figures.tiles import ramp
 
 ALONG, ACROSS = (-1.25, 1.75), (-1.25, 1.25)
@@ -19,6 +19,9 @@ _SHADES = 7
 _COLOURS = np.array([ramp(*WRONG_LAND, count=_SHADES), ramp(*RIGHT_LAND, count=_SHADES)])
 _FRAME = frame(xlim=ALONG, ylim=ACROSS)
 _BUDGET = curve((1, 0, -1, 0, 1), (0, 1, 0, -1, 0), INK, width=1.3)
+_GROUND = styled(hv.RGB).clone(
+    np.zeros((*_PIXELS[::-1], 3), np.uint8), bounds=(ALONG[0], ACROSS[0], ALONG[1], ACROSS[1])
+)
 _NAMES = styled(hv.Labels, text_font_size="26px", text_font_style="bold", text_color=INK)
 
 
@@ -46,8 +49,7 @@ def landscape(network: Network, plane: Plane, label: int) -> Landscape:
     canvas = _COLOURS[(answers == label).astype(int), shades]
     canvas[np.diff(answers, axis=0, append=answers[-1:]) != 0] = 255
     canvas[np.diff(answers, axis=1, append=answers[:, -1:]) != 0] = 255
-    ground = styled(hv.RGB).clone(canvas, bounds=(ALONG[0], ACROSS[0], ALONG[1], ACROSS[1]))
-    return Landscape(ground, _names(answers))
+    return Landscape(with_data(_GROUND, canvas), _names(answers))
 
 
 def _names(answers: np.ndarray) -> hv.Labels:
@@ -58,7 +60,7 @@ def _names(answers: np.ndarray) -> hv.Labels:
         chosen = np.abs(rows - _PIXELS[1] // 6).argsort(kind="stable")[: len(rows) // 8]
         x.append(np.interp(np.median(columns[chosen]), (0, _PIXELS[0]), ALONG))
         y.append(np.interp(np.median(rows[chosen]), (0, _PIXELS[1]), ACROSS[::-1]))
-    return _NAMES.clone(points(x, y) | {"Label": present.astype(str)})
+    return with_data(_NAMES, points(x, y) | {"Label": present.astype(str)})
 
 
 def map_chart(land: Landscape, places: Floats, wrong: Flags) -> hv.Overlay:
