@@ -14,10 +14,13 @@ import panel as pn
 import param
 from holoviews.core.data import disable_pipeline
 
+from fooled.dashboard.figures.style import Renderer
+
 LIMITS = {"xlim": "x_range", "ylim": "y_range"}
 # Styles that a glyph takes under the same name.
 PLAIN_STYLES = {"fill_color", "line_color", "line_dash", "line_width"}
 WRITABLE = (hv.Area, hv.Bars, hv.Curve, hv.Image, hv.Labels, hv.Points, hv.Rectangles, hv.Scatter)
+_RENDERER = Renderer.instance(mode="server")
 
 
 class LivePlot(param.Parameterized):
@@ -27,7 +30,9 @@ class LivePlot(param.Parameterized):
 
     def __init__(self, figure: Any, **pane_options: Any) -> None:
         super().__init__(figure=figure)
-        self.pane = pn.pane.HoloViews(backend="bokeh", linked_axes=False, **pane_options)
+        self.pane = pn.pane.HoloViews(
+            backend="bokeh", renderer=_RENDERER, linked_axes=False, **pane_options
+        )
         self._plots: WeakSet[Any] = WeakSet()
         self._redraw()
         self.param.watch(self._follow, "figure")

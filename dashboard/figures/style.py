@@ -8,11 +8,11 @@ import copy
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import count
-from threading import Lock
+from threading import RLock
 from typing import Any
 
 import holoviews as hv
-import holoviews.plotting.bokeh
+from holoviews.plotting.bokeh import BokehRenderer
 
 from fooled.dashboard.figures.palette import FAINT, FONT, GREY
 
@@ -43,12 +43,21 @@ _AXIS = {
 
 
 _NUMBERS = count()
-_REGISTERING = Lock()  # Sessions run in threads, and HoloViews keeps all defaults in one tree.
+# Sessions run in threads, and HoloViews keeps all defaults in one tree, which each drawing walks.
+_DEFAULTS = RLock()
+
+
+class Renderer(BokehRenderer):
+    """Draws while no other session adds a style."""
+
+    def get_plot(self, *arguments: Any, **options: Any) -> Any:
+        with _DEFAULTS:
+            return super().get_plot(*arguments, **options)
 
 
 def group_with(kind: type, **options: Any) -> str:
     """The name of a new group, whose elements of this kind have these options."""
-    with _REGISTERING:
+    with _DEFAULTS:
         group = f"Fooled{next(_NUMBERS)}"
         hv.opts.defaults(hv.Options(f"{kind.__name__}.{group}", **options), backend="bokeh")
     return group

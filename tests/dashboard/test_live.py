@@ -7,11 +7,13 @@ import holoviews as hv
 import numpy as np
 import panel as pn
 import pytest
+from bokeh.document import Document
+from bokeh.models import Plot
 from support.drawn import Drawn
 from support.student import CHAPTERS
 
 from fooled.dashboard import Lab, digit_image, live
-from fooled.dashboard.figures.charts import curve
+from fooled.dashboard.figures.charts import accuracy_chart, curve
 
 MOVES = {
     "lesson": "change=0.05&dimensions=784",
@@ -88,12 +90,16 @@ def test_a_move_of_the_slider_draws_no_plot_again():
         assert page.finish(0).plots == plots, chapter
 
 
-def test_sessions_may_use_new_styles_at_the_same_moment():
-    colours, usual = [f"#0000{n:02x}" for n in range(12)], sys.getswitchinterval()
+def test_sessions_may_draw_and_use_new_styles_at_the_same_moment():
+    def draw(colour):
+        chart = accuracy_chart([curve([0, 1], [0, 1], colour)], 0.1, [(50, colour)])
+        plot = live(chart).get_root(Document()).select_one({"type": Plot})
+        return plot.renderers[0].glyph.line_color
+
+    colours, usual = [f"#0000{n:02x}" for n in range(24)], sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
         with ThreadPoolExecutor(4) as sessions:
-            curves = list(sessions.map(lambda colour: curve([0, 1], [0, 1], colour), colours))
+            assert list(sessions.map(draw, colours)) == colours
     finally:
         sys.setswitchinterval(usual)
-    assert [line.opts.get("style", "bokeh").kwargs["line_color"] for line in curves] == colours
