@@ -14,13 +14,16 @@ from support.site import hosted
 from support.student import CHAPTERS, Student
 
 from benchmarks.timing import Row, duration
+from fooled.artifacts import load_network
 from fooled.course import load_course
 from fooled.hosting.export.bytecode import find_node
 from fooled.hosting.export.folder import write_site
 from fooled.hosting.export.runtime import load_runtime
 from fooled.hosting.export.site import build_site
+from fooled.readers.networks.npz import npz_bytes
 
 ROUNDS = 3
+UPLOADS = "surrogate", "convolutional"
 PLAIN = "exported without Node"
 # Asked directly, because Playwright looks for a selector only every half second.
 IS_READY = "() => window.Bokeh?.index.roots.some(view => view.el?.hasAttribute('data-ready'))"
@@ -52,6 +55,7 @@ def measure() -> Iterator[Row]:
         turns = [[two_visits(browser, url) for url in urls.values()] for _ in range(ROUNDS)]
         first_screen = statistics.median(words_seen(browser, urls["ours"]) for _ in range(ROUNDS))
         slowest_chapter = max(chapters_opened(browser, urls["ours"]))
+        uploads = {name: first_accuracy(browser, urls["ours"], name) for name in UPLOADS}
 
     if len({readouts for turn in turns for *_, readouts in turn}) != 1:
         raise AssertionError(f"The two sites show different results: {turns}")
@@ -62,6 +66,9 @@ def measure() -> Iterator[Row]:
     seconds, chapter = slowest_chapter
     work, shown = f"export: opening the slowest chapter ({chapter})", duration(seconds)
     yield Row(work, shown, "", shown, "1 s", seconds <= 1)
+    for name, seconds in uploads.items():
+        work, shown = f"export: from uploading `{name}` to its first accuracy", duration(seconds)
+        yield Row(work, shown, "", shown, "1 s", seconds <= 1)
     shown = duration(first_screen)
     yield Row("export: first screen at 1.6 Mbit/s", shown, "", shown, "1 s", first_screen <= 1)
 
@@ -96,6 +103,20 @@ def chapters_opened(browser: Any, url: str) -> Iterator[tuple[float, str]]:
             )
             yield link.evaluate(TIME_A_CHAPTER, title), key
             expect(student.page.get_by_role("heading", level=1)).to_have_text(title)
+
+
+def first_accuracy(browser: Any, url: str, network: str) -> float:
+    """Seconds until the table under the curves has a figure for the uploaded network."""
+    with browser.new_context() as context:
+        student = Student(context, url).open("?chapter=own-network&epsilon=0.1")
+        figures = student.page.locator("table.figures td:nth-child(4)", has_text="%")
+        content, start = npz_bytes(load_network(network)), time.perf_counter()
+        student.upload("Upload a .npz", content, "mine.npz")
+        while not figures.count():
+            if time.perf_counter() - start > 60:
+                raise AssertionError(f"No accuracy came for {network}.")
+            time.sleep(0.03)
+        return time.perf_counter() - start
 
 
 def words_seen(browser: Any, url: str) -> float:

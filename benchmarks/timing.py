@@ -29,6 +29,8 @@ def side_by_side(rounds: int, **contenders: Callable[[], object]) -> dict[str, f
 
 
 def duration(seconds: float) -> str:
+    if seconds >= 999.5:
+        return f"{seconds:,.0f} s"
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 

@@ -38,8 +38,8 @@ SEEN = "What the network sees"
 class OwnDigit(Chapter, Painting):
     lead = """
     The test digits are not special. Draw one yourself, or upload a photo of one, and say which
-    digit it is. Then it is attacked like any other, here and in the other chapters. It stays in
-    your browser, and goes into your hand-in if it meets a challenge.
+    digit it is. Then it is attacked like any other, here and in the other chapters. Your browser
+    keeps it, and it goes into your hand-in if it meets a challenge.
     """
     takeaway = """
     Adversarial examples are no flaw of the test set: they lie beside whatever you write. A person

@@ -53,11 +53,11 @@ def landscape(network: Network, plane: Plane, label: int) -> Landscape:
 
 
 def _names(answers: np.ndarray) -> hv.Labels:
-    """Each region is named in the band above the path, or else wherever it has room."""
+    """Each region is named above the budget's diamond, or else wherever it has room."""
     x, y, present = [], [], np.flatnonzero(np.bincount(answers.ravel()) > answers.size / 100)
     for answer in present:
         rows, columns = np.nonzero(answers == answer)
-        chosen = np.abs(rows - _PIXELS[1] // 6).argsort(kind="stable")[: len(rows) // 8]
+        chosen = np.abs(rows - _PIXELS[1] // 16).argsort(kind="stable")[: len(rows) // 8]
         x.append(np.interp(np.median(columns[chosen]), (0, _PIXELS[0]), ALONG))
         y.append(np.interp(np.median(rows[chosen]), (0, _PIXELS[1]), ACROSS[::-1]))
     return with_data(_NAMES, points(x, y) | {"Label": present.astype(str)})
