@@ -236,7 +236,7 @@ def test_no_code_in_a_file_runs(saved, tmp_path):
         (b"<!doctype html>", "not a network"),
         (bytes(40) + bytes.fromhex("57fb808b247547db"), "TensorFlow checkpoint"),
         (b'model_checkpoint_path: "ckpt-1"', "TensorFlow checkpoint"),
-        (gzip.compress(b"weights"), "Unpack it"),
+        (gzip.compress(b"weights", mtime=0), "Unpack it"),
     ],
 )
 def test_other_files_are_named_for_what_they_are(tmp_path, content, message):
