@@ -12,7 +12,15 @@ if ! command -v uv >/dev/null; then
   uv() { "$checkout/.tools/uv/bin/uv" "$@"; }
 fi
 
-[ -x .venv/bin/python ] || uv venv --quiet .venv
+if [ ! -x .venv/bin/python ]; then
+  python=$(<.python-version)
+  # conda-forge's Python is built with optimisations. It draws the page a fifth faster than pyenv's.
+  if command -v micromamba >/dev/null && micromamba create --quiet --yes --override-channels \
+    --channel conda-forge --prefix "$checkout/.tools/python" "python=$python"; then
+    python=$checkout/.tools/python/bin/python
+  fi
+  uv venv --quiet --python "$python" .venv
+fi
 # Images for containers often set this, and then every process compiles PyTorch and Panel anew.
 unset PYTHONDONTWRITEBYTECODE
 export VIRTUAL_ENV=$checkout/.venv
