@@ -123,6 +123,7 @@ def test_the_ways_through_the_digits(student):
     eights = np.flatnonzero(LABELS == 8)
     first_eight = eights[eights > int(box.input_value())][0]
     student.press("Next digit")
+    student.has_address(f"digit={first_eight}$")  # The last 8 had the same readouts.
     shows(student, "standard", "fgsm", 0.02, first_eight)
     student.pick_digit(9999)
     student.sees("from 0 to 499")
