@@ -12,6 +12,8 @@ from support.site import exported_folder, site_url  # noqa: F401
 def pytest_collection_modifyitems(items):
     """The slow files go first, so that no worker is left alone with one at the end."""
     items.sort(key=lambda item: not item.nodeid.startswith(("tests/hosting", "tests/page")))
+    # While one worker exports the site that others need, the next has something else to do.
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/hosting/test_hub"))
 
 
 def pytest_collection_finish():

@@ -58,8 +58,11 @@ def connected(marked: Flags) -> Integers:
     pairs = np.stack([np.tile(own, 4), neighbours])[:, neighbours >= 0]
     # Union-find: hang the higher root of each pair under the lower, then flatten the trees.
     roots = own
-    while (pairs := pairs[:, roots[pairs[0]] != roots[pairs[1]]]).size:
-        roots[roots[pairs].max(axis=0)] = roots[pairs].min(axis=0)
+    while pairs.size:
+        ends = roots[pairs]
+        apart = ends[0] != ends[1]
+        pairs, ends = pairs[:, apart], ends[:, apart]
+        roots[ends.max(axis=0)] = ends.min(axis=0)
         while (roots != roots[roots]).any():
             roots = roots[roots]
     return np.unique(roots, return_inverse=True)[1]
